@@ -1,0 +1,7 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(clfleet-bench ${sources})
+clfleet_embed(clfleet-bench .)
+target_include_directories(clfleet-bench PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(clfleet-bench PRIVATE clfleet fmt::fmt MPI::MPI_CXX OpenMP::OpenMP_CXX)

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <clfleet/array.hpp>
+#include <clfleet/error.hpp>
+#include <clfleet/fleet.hpp>
+#include <clfleet/kernel.hpp>
+#include <clfleet/use.hpp>
+#include <clfleet/window.hpp>

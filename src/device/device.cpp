@@ -1,0 +1,143 @@
+#include "device/device.hpp"
+
+#include "device/sizes.hpp"
+#include "device/wait.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+namespace clfleet::device {
+namespace {
+
+/// Untouched pages of host memory, which cost nothing and read as zeros, as a buffer that frees them when it dies.
+cl_int wrap_fresh_pages(cl_context context, std::size_t size, Memory& memory, std::byte*& host) {
+    struct Pages {
+        void* start;
+        std::size_t size;
+        ~Pages() { munmap(start, size); }
+    };
+    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+        return CL_OUT_OF_HOST_MEMORY;
+    std::unique_ptr<Pages> pages(new Pages{start, size}); // NOLINT(modernize-make-unique): an aggregate
+#ifdef MADV_HUGEPAGE
+    madvise(start, size, MADV_HUGEPAGE);
+#endif
+    cl_int status = CL_SUCCESS;
+    memory = Memory(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, start, &status));
+    if (status != CL_SUCCESS)
+        return status;
+    host = static_cast<std::byte*>(start);
+    return clSetMemObjectDestructorCallback(
+        memory.get(), [](cl_mem, void* owned) { delete static_cast<Pages*>(owned); }, pages.release());
+}
+
+/// The fill also makes drivers that allocate lazily find the memory now, while the error can name its purpose.
+cl_int create_zeroed(cl_context context, cl_command_queue queue, std::size_t size, Memory& memory) {
+    cl_int status = CL_SUCCESS;
+    memory = Memory(clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, &status));
+    if (status != CL_SUCCESS)
+        return status;
+    const cl_uint zero = 0;
+    const std::size_t pattern = size % sizeof zero == 0 ? sizeof zero : 1;
+    return clEnqueueFillBuffer(queue, memory.get(), &zero, pattern, 0, size, 0, nullptr, nullptr);
+}
+
+} // namespace
+
+void Buffer::Refund::operator()(Device* device) const {
+    device->allocated_ -= size;
+}
+
+Device::Device(const Found& found, Rank rank, const Settings& settings)
+    : id_(found.id), info_(found.info), where_(fmt::format("rank {}, device {} ({})", rank, info_.index, info_.name)),
+      model_(fmt::format("{}|{}|{}|{}", info_.name, info_.platform, info_.version, info_.driver)), settings_(settings) {
+    if (const std::uint64_t limit = settings.memory.count; limit != 0 && limit < info_.memory) {
+        info_.memory = limit;
+        // The share of its memory that OpenCL lets a device give to one buffer.
+        info_.largest_buffer = std::min(info_.largest_buffer, limit / 4);
+    }
+    cl_int status = CL_SUCCESS;
+    context_ = Context(clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status));
+    check(status, "clCreateContext");
+    queue_ = make_queue();
+    upload_queue_ = make_queue();
+    download_queue_ = make_queue();
+    pinned_ = std::make_unique<PinnedPool>(context(), id_);
+    works_in_host_memory_ = info_.kind == DeviceKind::cpu && probe_host_memory();
+}
+
+Device::~Device() {
+    for (const Queue* busy : {&queue_, &upload_queue_, &download_queue_})
+        clFinish(busy->get());
+}
+
+// OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer, so see whether this one does.
+bool Device::probe_host_memory() {
+    Memory memory;
+    std::byte* host = nullptr;
+    check(wrap_fresh_pages(context(), 4096, memory, host), "clCreateBuffer");
+    for (const std::byte value : {std::byte{1}, std::byte{2}}) {
+        host[0] = value;
+        check(clEnqueueCopyBuffer(queue(), memory.get(), memory.get(), 0, 1, 1, 0, nullptr, nullptr),
+              "clEnqueueCopyBuffer");
+        finish();
+        if (host[1] != value)
+            return false;
+    }
+    return true;
+}
+
+Queue Device::make_queue(cl_command_queue_properties properties) const {
+    cl_int status = CL_SUCCESS;
+    Queue created(clCreateCommandQueue(context(), id_, properties, &status));
+    check(status, "clCreateCommandQueue");
+    return created;
+}
+
+Buffer Device::allocate(std::size_t size, std::string_view purpose) {
+    const auto refuse = [&](std::string_view reason) {
+        return Error(fmt::format("cannot allocate {} for {} on {}: {}. Add devices or ranks so that each holds less.",
+                                 size_text(size), purpose, where_, reason));
+    };
+    if (size > info_.largest_buffer)
+        throw refuse(fmt::format("its largest buffer is {}", size_text(info_.largest_buffer)));
+    if (allocated_ + size > info_.memory)
+        throw refuse(fmt::format("{} of its {} of memory are in use", size_text(allocated_), size_text(info_.memory)));
+
+    Buffer buffer;
+    const std::size_t nonzero = std::max<std::size_t>(size, 1);
+    const auto create = [&] {
+        return works_in_host_memory_ ? wrap_fresh_pages(context(), nonzero, buffer.memory_, buffer.host_)
+                                     : create_zeroed(context(), queue(), nonzero, buffer.memory_);
+    };
+    if (create() != CL_SUCCESS) {
+        // Buffers that are destroyed give their memory back only when the commands on them end.
+        finish();
+        if (const cl_int status = create(); status != CL_SUCCESS)
+            throw refuse(fmt::format("it is out of memory ({})", status_name(status)));
+    }
+    allocated_ += size;
+    peak_allocated_ = std::max(peak_allocated_, allocated_);
+    buffer.account_ = {this, Buffer::Refund{size}};
+    return buffer;
+}
+
+void Device::wait(const Event& event) const {
+    // CPU drivers sleep in clWaitForEvents, and polling would take a core from their workers. GPU drivers spin in it.
+    if (cl_event raw = event.get(); info_.kind == DeviceKind::cpu)
+        clWaitForEvents(1, &raw);
+    for (const Backoff backoff; !is_complete(event.get(), where_);)
+        backoff.pause();
+}
+
+void Device::finish() const {
+    if (info_.kind == DeviceKind::cpu)
+        check(clFinish(queue()), "a kernel or copy");
+    else
+        wait(mark(queue(), where_));
+}
+
+} // namespace clfleet::device

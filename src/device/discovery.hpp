@@ -1,0 +1,18 @@
+#pragma once
+
+#include <clfleet/device_info.hpp>
+#include <clfleet/opencl.hpp>
+
+#include <vector>
+
+namespace clfleet::device {
+
+struct Found {
+    cl_device_id id;
+    DeviceInfo info;
+};
+
+/// This host's usable devices in the order of their indices; none where there is no OpenCL.
+std::vector<Found> discover();
+
+} // namespace clfleet::device

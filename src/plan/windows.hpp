@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plan/region.hpp"
+
+#include <clfleet/window.hpp>
+
+namespace clfleet::plan {
+
+/// A launch's indices along its split dimension.
+struct Indices {
+    /// Global offset included.
+    Interval range;
+    /// The work-group's extent.
+    Index group = 1;
+    /// Cuts fall on multiples of this from `range.first`: `group`, or 1 if the kernel cannot tell where groups lie.
+    Index granule = 1;
+};
+
+/// The indices along `window.axis` that `part` of the launch touches, clipped to the array.
+Region rows_touched(const Window& window, const Shape& shape, const Indices& launch, Interval part);
+
+/// The flat elements of those rows.
+Region elements_touched(const Window& window, const Shape& shape, const Indices& launch, Interval part);
+
+} // namespace clfleet::plan

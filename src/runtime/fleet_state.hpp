@@ -1,0 +1,82 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "transport/channel.hpp"
+
+#include <clfleet/fleet.hpp>
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace clfleet::runtime {
+
+/// One device of the fleet, as every rank knows it.
+struct Member {
+    Rank rank = 0;
+    DeviceKind kind = DeviceKind::cpu;
+    std::string name;
+    /// Equal for devices that should be equally fast.
+    std::uint64_t model = 0;
+    std::uint64_t memory = 0;
+    std::uint64_t largest_buffer = 0;
+};
+
+/// Transport tags: a layer that sends messages of its own adds one.
+enum Tags : transport::Tag { array_tag, host_tag };
+
+class Scheduler;
+
+/// What a Fleet, its arrays and its kernels share.
+class FleetState {
+public:
+    /// Collective. Without `settings`, reads the environment.
+    FleetState(std::optional<int> communicator, const Settings* settings);
+    ~FleetState();
+
+    [[nodiscard]] transport::Channel& channel() { return channel_; }
+    [[nodiscard]] Rank rank() const { return channel_.rank(); }
+    [[nodiscard]] const Settings& settings() const { return settings_; }
+    /// This rank's devices: at least one. They are the members from `first_member()` on.
+    [[nodiscard]] std::span<const std::unique_ptr<device::Device>> devices() const { return devices_; }
+    [[nodiscard]] std::span<const Member> members() const { return members_; }
+    [[nodiscard]] int first_member() const { return first_member_; }
+    [[nodiscard]] const std::vector<DeviceInfo>& available() const { return available_; }
+    [[nodiscard]] Scheduler& scheduler() { return *scheduler_; }
+    [[nodiscard]] std::string description() const;
+
+    /// See Fleet::together.
+    void together(const std::function<void()>& work);
+    /// Prints `text` on rank 0's standard error, once however often it is given. Local.
+    void notice(const std::string& text);
+
+    /// Every rank's value, in rank order. Collective.
+    template <class T>
+    [[nodiscard]] std::vector<T> allgather(const T& mine) {
+        static_assert(std::is_trivially_copyable_v<T>);
+        std::vector<T> everyones(channel_.size());
+        channel_.allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(everyones)));
+        return everyones;
+    }
+
+private:
+    void share_cores();
+    void open_devices();
+    void meet_members();
+
+    transport::Channel channel_;
+    Settings settings_;
+    std::vector<DeviceInfo> available_;
+    std::vector<std::unique_ptr<device::Device>> devices_;
+    std::vector<Member> members_;
+    int first_member_ = 0;
+    std::set<std::string> noticed_;
+    std::unique_ptr<Scheduler> scheduler_;
+};
+
+/// The fleet that an array lives on.
+FleetState& fleet_of(const AnyArray& array);
+
+} // namespace clfleet::runtime

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "plan/windows.hpp"
+
+#include <clfleet/use.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clfleet::runtime {
+
+class FleetState;
+
+/// Work over a range of indices, and what each index touches. Kernel launches and the engines are tasks.
+struct Task {
+    /// For errors: "kernel 'blur'".
+    std::string_view name;
+    /// A hash of whatever else all ranks must agree on, such as the source.
+    std::uint64_t identity = 0;
+    plan::Indices indices;
+    std::span<const Use> uses;
+    /// For errors, one for each use; may be empty.
+    std::span<const std::string> use_names;
+    /// Work-items for each index. A piece with much work runs its interior while its halos arrive, then its edges.
+    /// 0 keeps every piece in one part.
+    Index items_per_index = 0;
+    /// Written arrays get this many further rows on both sides of each piece, which the work may scribble on. Other
+    /// pieces of the task must be writing those rows.
+    Index spare_rows = 0;
+};
+
+/// Part of an array on a device. It holds at least what the piece's windows touch.
+struct SlabView {
+    cl_mem buffer = nullptr;
+    /// The array's flat elements that lie in the buffer, from its start.
+    Interval elements;
+    /// See device::Buffer::host.
+    std::byte* host = nullptr;
+};
+
+/// Indices of a task that are ready to run on one of this rank's devices.
+struct Piece {
+    device::Device& device;
+    /// Position in FleetState::devices().
+    std::size_t device_number;
+    Interval indices;
+    /// One for each use.
+    std::span<const SlabView> slabs;
+};
+
+/// What a task does on a device.
+class Work {
+public:
+    /// Enqueues the piece on `piece.device.queue()`, without waiting or flushing.
+    virtual void enqueue(const Piece& piece) = 0;
+    /// Whether this use's slab must start at the array's first element and hold all of it. Asked only where the piece
+    /// would get less. Ranks need not agree.
+    virtual bool needs_whole_array(std::size_t /*device_number*/, std::size_t /*use*/) { return false; }
+
+protected:
+    ~Work() = default;
+};
+
+/// Cuts the task, brings each device what it lacks, and has `work` enqueue this rank's pieces. Returns when this rank's
+/// messages have arrived and left, which is at once if there are none. Collective. Throws Error for declarations that
+/// cannot be honoured, on all ranks alike, and if memory runs out.
+void run(FleetState& fleet, const Task& task, Work& work);
+
+/// Shows `work` the pieces that `run` would, each in one part, with `margin` more rows of true data round every window.
+/// `work` must not change the slabs. Uses that reduce get none. Collective.
+void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work);
+
+/// Into how many pieces `run` would cut the task, over the whole fleet. Local.
+std::size_t count_pieces(FleetState& fleet, const Task& task);
+
+/// `run`, for work that is one function of a Piece.
+template <std::invocable<const Piece&> Enqueue>
+void run(FleetState& fleet, const Task& task, const Enqueue& enqueue) {
+    struct Adapter final : Work {
+        const Enqueue& function;
+        explicit Adapter(const Enqueue& given) : function(given) {}
+        void enqueue(const Piece& piece) override { function(piece); }
+    } adapter(enqueue);
+    run(fleet, task, static_cast<Work&>(adapter));
+}
+
+} // namespace clfleet::runtime
