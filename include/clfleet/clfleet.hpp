@@ -4,5 +4,6 @@
 #include <clfleet/error.hpp>
 #include <clfleet/fleet.hpp>
 #include <clfleet/kernel.hpp>
+#include <clfleet/stencil.hpp>
 #include <clfleet/use.hpp>
 #include <clfleet/window.hpp>
