@@ -1,0 +1,2 @@
+clfleet_test_program(io-tests)
+clfleet_add_test(io io-tests)
