@@ -6,9 +6,16 @@
 
 namespace clfleet::device {
 
-/// Builds `source`, which includes no files, or takes it from the disk cache. Any thread may call.
-/// Throws Error with the compiler's log.
-ProgramHandle build_program(const Device& device, std::string_view source, std::string_view options = {});
+/// The compiler refused a source or its options.
+class CompileError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Builds `source`, or takes it from the disk cache; a source that includes files is never cached. Any thread may call.
+/// `warnings`, if given, receives the first build's log. Throws CompileError with the compiler's log.
+ProgramHandle build_program(const Device& device, std::string_view source, std::string_view options = {},
+                            std::string* warnings = nullptr);
 
 /// Throws Error if the program has no such kernel.
 KernelHandle make_kernel(const Device& device, const ProgramHandle& program, const std::string& name);
