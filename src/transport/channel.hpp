@@ -5,9 +5,11 @@
 
 #include <clfleet/shape.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +19,7 @@
 
 namespace clfleet::transport {
 
+/// Negative tags are the channel's own.
 using Tag = std::int64_t;
 
 /// Where the bytes of a transfer lie. The two ends need the same total, not the same strips.
@@ -31,38 +34,81 @@ struct Endpoint {
     std::vector<device::Event> after;
 };
 
-class Transfer;
+class Engine;
+struct Transfer;
 /// A transfer under way. A send is complete when its bytes may change and the peer can get them with no further help
 /// from this rank; a receive, when they are in place.
 using Request = std::shared_ptr<Transfer>;
 
-/// Moves bytes between the ranks of a private communicator. One thread at a time may call. Whatever waits makes
-/// progress on all transfers, and throws PeerError if a rank has abandoned the channel or Error if ranks make different
-/// calls.
+/// Whether the request has completed or failed. Makes no progress. Any thread may call.
+[[nodiscard]] bool is_done(const Request& request);
+/// Of a request that is done: CL_SUCCESS, or the OpenCL status that is closest to its error.
+[[nodiscard]] cl_int status_of(const Request& request);
+/// Of a request that has failed.
+[[nodiscard]] std::string error_of(const Request& request);
+
+/// What else a transfer waits for.
+struct Terms {
+    /// These come first, and if one fails so does the transfer.
+    std::vector<Request> needs;
+    /// These come first, however they end.
+    std::vector<Request> follows;
+    /// A send completes only once its receive has been posted, however small it is.
+    bool confirmed = false;
+};
+
+/// Gets the status so far, and may return an event, already flushed, that its request then waits for. It runs on
+/// whichever thread makes progress, so it must not block.
+using Action = std::function<device::Event(cl_int status)>;
+
+/// Moves bytes between the ranks of a private communicator. Any thread may call, but only one at a time makes
+/// collective calls. Whatever waits makes progress on all transfers, and throws PeerError if a rank has abandoned the
+/// channel or ended early, or Error if ranks make different calls.
 class Channel {
 public:
     /// Collective. Duplicates the communicator with this Fortran handle, or MPI_COMM_WORLD; starts MPI if nobody has.
-    explicit Channel(std::optional<int> communicator = {});
-    /// While unwinding, abandons the channel.
+    /// A wait that outlasts `patience` says on standard error whom it waits for; zero silences that.
+    explicit Channel(std::optional<int> communicator = {}, std::chrono::seconds patience = std::chrono::seconds(10));
+    /// Collective: finishes the pending transfers and waits for the other ranks. While unwinding, abandons the channel.
+    /// MPI_Finalize does the same for a channel that outlives it.
     ~Channel();
 
     [[nodiscard]] Rank rank() const;
     [[nodiscard]] int size() const;
+    /// Throws Error if there is no such rank.
+    void require_rank(Rank peer) const;
     /// This rank's position among the ranks of its host, and their number.
-    [[nodiscard]] int host_rank() const;
-    [[nodiscard]] int host_size() const;
+    [[nodiscard]] int host_rank() const { return host_rank_; }
+    [[nodiscard]] int host_size() const { return host_size_; }
     /// The lowest rank on the same host as `peer`.
-    [[nodiscard]] Rank host_of(Rank peer) const;
-    [[nodiscard]] const std::string& host_name() const;
+    [[nodiscard]] Rank host_of(Rank peer) const { return host_of_.at(peer); }
+    [[nodiscard]] const std::string& host_name() const { return host_name_; }
 
     /// Starts a transfer of any size and returns at once. `peer` may be this rank. Transfers match in call order for
-    /// each peer and tag. The bytes must stay alive and otherwise untouched until the request completes.
-    [[nodiscard]] Request send(Rank peer, Tag tag, Endpoint from);
-    [[nodiscard]] Request receive(Rank peer, Tag tag, Endpoint to);
+    /// each peer and tag. The bytes must stay alive and otherwise untouched until the request completes. Any send
+    /// may wait for its receive, and both must be posted within the same `note_call`. A transfer that fails at one end
+    /// fails at the other, unless that end is already complete. Throws Error if there is no such rank.
+    [[nodiscard]] Request send(Rank peer, Tag tag, Endpoint from, const Terms& terms = {});
+    [[nodiscard]] Request receive(Rank peer, Tag tag, Endpoint to, const Terms& terms = {});
     [[nodiscard]] Request send(Rank peer, Tag tag, std::span<const std::byte> bytes);
     [[nodiscard]] Request receive(Rank peer, Tag tag, std::span<std::byte> bytes);
     /// Blocks until all are complete. If it throws, none of them touches its bytes any more.
     void wait(std::span<const Request> requests);
+    /// Makes progress until `finished`, which must not call the channel, is true. Throws no transfer's error.
+    void wait_until(const std::function<bool()>& finished);
+
+    /// A request that moves nothing: it waits for the events and the terms, and then runs `action`, if there is one.
+    [[nodiscard]] Request then(std::vector<device::Event> after, const Terms& terms, Action action = {});
+    /// Has a thread make progress whenever requests are pending and no caller waits. Call it after starting requests
+    /// that are left to themselves. The program's own MPI calls meanwhile need MPI_THREAD_MULTIPLE.
+    void continue_in_background();
+    /// Whether no request is pending.
+    [[nodiscard]] bool is_idle() const;
+    /// Waits for all pending requests, and declares that this rank has posted every transfer that the others post
+    /// before their matching `flush`: those without a partner fail. Does not wait for the other ranks.
+    void flush();
+    /// Frees the counters of a tag that neither end will use again.
+    void retire(Tag tag);
 
     /// Collective and blocking, like the next three. `all` takes `size()` times `mine`, in rank order.
     void allgather(std::span<const std::byte> mine, std::span<std::byte> all);
@@ -79,8 +125,14 @@ public:
     [[nodiscard]] bool abandon(const std::exception& error) noexcept;
 
 private:
-    class State;
-    std::unique_ptr<State> state_;
+    void meet_host();
+    void share_memory(const std::string& window_name);
+
+    std::unique_ptr<Engine> engine_;
+    std::string host_name_;
+    std::vector<Rank> host_of_;
+    int host_rank_ = 0;
+    int host_size_ = 1;
 };
 
 } // namespace clfleet::transport

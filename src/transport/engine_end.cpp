@@ -1,0 +1,130 @@
+// How a channel ends: together and in good order, or after a failure that exactly one rank reports.
+
+#include "transport/engine.hpp"
+
+#include <clfleet/error.hpp>
+
+#include <fmt/core.h>
+
+#include <limits>
+
+namespace clfleet::transport {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After a failure, how long the ranks wait for one that is busy elsewhere or dead.
+constexpr auto grace = 2s;
+constexpr std::uint64_t last_epoch = std::numeric_limits<std::uint64_t>::max();
+
+} // namespace
+
+Engine::~Engine() {
+    Lock lock = session::lock();
+    if (std::uncaught_exceptions() > exceptions_at_start_)
+        (void)abandon(lock, thrown_ ? diagnose(thrown_) : Diagnosis{"an exception ended its part in the job"});
+    close(lock);
+    stopping_ = true;
+    lock.unlock();
+    wake_.notify_one();
+    if (thread_.joinable())
+        thread_.join();
+}
+
+void Engine::close_all() {
+    Lock lock = session::lock();
+    while (!open_engines().empty())
+        open_engines().back()->close(lock);
+}
+
+void Engine::close(Lock& lock) {
+    if (!closed_)
+        flush(lock, last_epoch);
+    if (closed_)
+        return;
+    if (breakdown_ && !heard_claim_) {
+        const Diagnosis cause = diagnose(breakdown_);
+        const bool unnoticed = thrown_ != breakdown_;
+        if (give_up(lock, Blame::unnoticed_error, cause) && unnoticed) {
+            fmt::print(stderr, "clfleet: {}\n", cause.text);
+            session::fail_job();
+        }
+        return;
+    }
+    const std::optional<Wire::Ballot> outcome = leave(lock, claim_of(Blame::none));
+    if (outcome && (*outcome)[0] == claim_of(Blame::none) && (*outcome)[1] != ~(*outcome)[2]) {
+        fmt::print(stderr,
+                   "clfleet: the ranks have made different calls; rank 0 ended after {}, the last{}. Every rank "
+                   "must make the same calls in the same order.\n",
+                   calls_.latest().stamp.count, in_call(calls_.latest()));
+        session::fail_job();
+    }
+}
+
+bool Engine::abandon(Lock& lock, const Diagnosis& cause) {
+    if (!closed_)
+        reports_ = give_up(lock, cause.is_peer_error ? Blame::peer_error : Blame::own_error, cause);
+    return reports_;
+}
+
+void Engine::hear_abandon(const Message& message) {
+    const auto claim = static_cast<std::int64_t>(message.header.total);
+    heard_claim_ = std::min(claim, heard_claim_.value_or(claim));
+    session::note_failure();
+    break_down(std::make_exception_ptr(PeerError(std::string(message.payload.text()))));
+}
+
+bool Engine::give_up(Lock& lock, Blame blame, const Diagnosis& cause) {
+    session::note_failure();
+    poll(lock);
+    // A rank that has heard of an equally good cause adds nothing, and need not write to everyone again.
+    if (heard_claim_ && *heard_claim_ / size_ <= static_cast<std::int64_t>(blame))
+        blame = Blame::none;
+    const std::int64_t claim = claim_of(blame);
+    const std::string text = cause.is_peer_error ? cause.text : fmt::format("rank {} failed: {}", rank_, cause.text);
+    try {
+        const Stage payload = Stage::holding(text);
+        for (Rank peer = 0; peer < size_ && blame != Blame::none; ++peer)
+            if (peer != rank_)
+                wire_->send({peer, {.kind = Kind::abandon, .total = static_cast<std::uint64_t>(claim)}, payload});
+    } catch (const Error&) {
+        // With MPI broken, the launcher ends the others when this rank exits.
+    }
+
+    const std::exception_ptr error = std::make_exception_ptr(PeerError(text));
+    break_down(error);
+    for (const auto& [key, request] : exchange_.live())
+        exchange_.cancel(request, error);
+    flush(lock, last_epoch);
+
+    const std::optional<Wire::Ballot> outcome = leave(lock, claim);
+    const std::int64_t best = outcome ? (*outcome)[0] : std::min(claim, heard_claim_.value_or(claim));
+    return blame != Blame::none && best == claim;
+}
+
+std::optional<Wire::Ballot> Engine::leave(Lock& lock, std::int64_t claim) {
+    const auto hash = static_cast<std::int64_t>(calls_.latest().stamp.hash);
+    std::optional<Wire::Ballot> outcome;
+    std::optional<Watch::Clock::time_point> deadline;
+    wait_until(lock, [&] {
+        if (!deadline && (heard_claim_ || claim != claim_of(Blame::none)))
+            deadline = Watch::Clock::now() + grace;
+        try {
+            outcome = wire_->leave({claim, hash, ~hash});
+        } catch (const Error&) {
+            return true;
+        }
+        return outcome || (deadline && Watch::Clock::now() > *deadline);
+    });
+    closed_ = true;
+    std::erase(open_engines(), this);
+    if (!outcome) {
+        // MPI still holds the addresses of the wire's buffers.
+        static auto* const stranded = new std::vector<std::unique_ptr<Wire>>;
+        stranded->push_back(std::move(wire_));
+        session::note_failure();
+    }
+    return outcome;
+}
+
+} // namespace clfleet::transport

@@ -1,0 +1,155 @@
+#include "transport/stager.hpp"
+
+#include "device/pinned.hpp"
+#include "device/status.hpp"
+
+#include <chrono>
+
+namespace clfleet::transport {
+namespace {
+
+using device::check;
+using device::Strip;
+using Clock = std::chrono::steady_clock;
+
+void enqueue_copy(const Endpoint& end, const Strip& strip, std::byte* packed, bool to_host, cl_event* event) {
+    if (strip.count == 1) {
+        if (to_host)
+            check(clEnqueueReadBuffer(end.queue, end.buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr,
+                                      event),
+                  "clEnqueueReadBuffer");
+        else
+            check(clEnqueueWriteBuffer(end.queue, end.buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr,
+                                       event),
+                  "clEnqueueWriteBuffer");
+        return;
+    }
+    const std::size_t origin[] = {strip.offset % strip.stride, strip.offset / strip.stride, 0};
+    const std::size_t start[] = {0, 0, 0};
+    const std::size_t region[] = {strip.length, strip.count, 1};
+    if (to_host)
+        check(clEnqueueReadBufferRect(end.queue, end.buffer, CL_FALSE, origin, start, region, strip.stride, 0,
+                                      strip.length, 0, packed, 0, nullptr, event),
+              "clEnqueueReadBufferRect");
+    else
+        check(clEnqueueWriteBufferRect(end.queue, end.buffer, CL_FALSE, origin, start, region, strip.stride, 0,
+                                       strip.length, 0, packed, 0, nullptr, event),
+              "clEnqueueWriteBufferRect");
+}
+
+void copy_rows(CopyCrew& crew, std::byte* host, const Strip& strip, std::byte* packed, bool to_packed) {
+    for (std::size_t row = 0; row < strip.count; ++row, packed += strip.length) {
+        std::byte* strided = host + strip.offset + row * strip.stride;
+        crew.copy(to_packed ? packed : strided, to_packed ? strided : packed, strip.length);
+    }
+}
+
+} // namespace
+
+/// The host memory that one context has pinned.
+class Stager::Driver {
+public:
+    Driver(cl_context context, cl_device_id device) : context_(context), pool_(context, device) {
+        cl_int status = CL_SUCCESS;
+        queue_ = device::Queue(clCreateCommandQueue(context, device, 0, &status));
+        check(status, "clCreateCommandQueue");
+    }
+    Driver(const Driver&) = delete;
+    Driver& operator=(const Driver&) = delete;
+    ~Driver() {
+        for (const auto& [start, memory] : slots_)
+            if (memory)
+                clEnqueueUnmapMemObject(queue_.get(), memory.get(), start, 0, nullptr, nullptr);
+        clFinish(queue_.get());
+    }
+
+    [[nodiscard]] device::PinnedPool& pool() { return pool_; }
+
+    /// Drivers pin the memory of a mapped CL_MEM_USE_HOST_PTR buffer. Mapping may rewrite it with what it held a
+    /// moment before, so no other rank may be using the slot. One that the driver refuses still works, more slowly.
+    void pin(const std::shared_ptr<SharedWindow>& window, int slot) {
+        const std::span<std::byte> bytes = window->whole(slot);
+        const auto [entry, is_new] = slots_.try_emplace(bytes.data());
+        if (!is_new)
+            return;
+        window_ = window;
+        device::Memory memory(clCreateBuffer(context_, CL_MEM_USE_HOST_PTR, bytes.size(), bytes.data(), nullptr));
+        if (memory && clEnqueueMapBuffer(queue_.get(), memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                         bytes.size(), 0, nullptr, nullptr, nullptr))
+            entry->second = std::move(memory);
+    }
+
+    Clock::time_point last_use;
+
+private:
+    std::shared_ptr<SharedWindow> window_;
+    cl_context context_;
+    device::PinnedPool pool_;
+    device::Queue queue_;
+    std::map<std::byte*, device::Memory> slots_;
+};
+
+std::shared_ptr<Stager::Driver> Stager::driver(const Place& place) {
+    const Clock::time_point now = Clock::now();
+    auto known = drivers_.find(place.context);
+    if (known == drivers_.end()) {
+        const auto id = device::query<cl_device_id>(clGetCommandQueueInfo, place.endpoint.queue, CL_QUEUE_DEVICE);
+        // Pinned memory keeps its context alive, and a program may make one context after another.
+        std::erase_if(drivers_,
+                      [&](const auto& entry) { return now - entry.second->last_use > std::chrono::seconds(2); });
+        known = drivers_.emplace(place.context, std::make_shared<Driver>(place.context, id)).first;
+    }
+    known->second->last_use = now;
+    return known->second;
+}
+
+Stage Stager::stage_for(const Place& place, std::size_t size) {
+    if (!place.context || size == 0)
+        return Stage::on_heap(size);
+    struct Loan {
+        std::shared_ptr<Driver> lender;
+        device::PinnedPool::Block block;
+    };
+    const auto loan = std::make_shared<Loan>(Loan{driver(place)});
+    loan->block = loan->lender->pool().take(size);
+    return {loan->block.bytes(), loan, place.context};
+}
+
+Copy Stager::pack(Place& from, Stage stage) {
+    return copy(from, std::move(stage), true);
+}
+
+Copy Stager::unpack(Place& to, Stage stage) {
+    if (to.context && stage.slot < 0 && stage.pinned_for != to.context && !stage.bytes.empty()) {
+        Stage pinned = stage_for(to, stage.bytes.size());
+        crew_.copy(pinned.bytes.data(), stage.bytes.data(), stage.bytes.size());
+        stage = std::move(pinned);
+    }
+    return copy(to, std::move(stage), false);
+}
+
+Copy Stager::copy(Place& place, Stage stage, bool to_stage) {
+    const Endpoint& end = place.endpoint;
+    if (place.context && stage.slot >= 0)
+        driver(place)->pin(window_, stage.slot);
+    Copy started{std::move(stage)};
+    try {
+        for (std::span<std::byte> rest = started.stage.bytes; !rest.empty();) {
+            const Strip strip = place.cursor.next(end.strips, rest.size());
+            const std::size_t size = strip.length * strip.count;
+            if (place.context)
+                enqueue_copy(end, strip, rest.data(), to_stage, size == rest.size() ? started.event.out() : nullptr);
+            else
+                copy_rows(crew_, end.host, strip, rest.data(), to_stage);
+            rest = rest.subspan(size);
+        }
+        if (place.context)
+            check(clFlush(end.queue), "clFlush");
+    } catch (const device::OpenClError&) {
+        clFinish(end.queue);
+        throw;
+    }
+    return started;
+}
+
+} // namespace clfleet::transport

@@ -1,0 +1,134 @@
+#include "transport/watch.hpp"
+
+#include <clfleet/error.hpp>
+
+#include <fmt/core.h>
+
+namespace clfleet::transport {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto scan_period = 200ms;
+constexpr auto answer_time = 2s;
+
+bool waits_for_peer(const Transfer& transfer) {
+    return transfer.blockers == 0 && transfer.place.endpoint.after.empty() && transfer.copies.empty();
+}
+
+bool lacks_partner(const Transfer& transfer) {
+    return transfer.key.role == Role::send ? transfer.answer_due : !transfer.heard;
+}
+
+} // namespace
+
+void Watch::scan() {
+    const Clock::time_point now = Clock::now();
+    if (exchange_.disputed() && !exchange_.disputed()->error)
+        settle_dispute(now);
+    if (now < next_scan_)
+        return;
+    next_scan_ = now + scan_period;
+    Request longest;
+    for (const auto& [key, request] : exchange_.live()) {
+        if (key.peer == wire_.rank() || !request->posted || request->done || ++request->idle_scans < 2)
+            continue;
+        inquire(key.peer);
+        if (waits_for_peer(*request) && (!longest || request->idle_scans > longest->idle_scans))
+            longest = request;
+    }
+    longest_ = longest;
+    if (!longest)
+        notice_factor_ = 1;
+    else if (patience_ > 0s && (longest->idle_scans - 1) * scan_period >= patience_ * notice_factor_)
+        notify(*longest, now);
+}
+
+void Watch::notify(const Transfer& stuck, Clock::time_point now) {
+    const Peer& peer = peers_[stuck.key.peer];
+    std::string doing = fmt::format("is at work{}", in_call(peer.call));
+    if (peer.asked && now - *peer.asked > patience_ / 2.0)
+        doing = "does not answer: it is busy elsewhere, stopped or cut off";
+    else if (peer.waits_for >= 0)
+        doing = fmt::format("waits for rank {}{}", peer.waits_for, in_call(peer.call));
+    fmt::print(stderr, "clfleet: rank {} has waited {} s{} for rank {}, which {}\n", wire_.rank(),
+               (patience_ * notice_factor_).count(), in_call(calls_.latest()), stuck.key.peer, doing);
+    notice_factor_ *= 4;
+}
+
+void Watch::settle_dispute(Clock::time_point now) {
+    const Transfer& receive = *exchange_.disputed();
+    if (!dispute_deadline_) {
+        dispute_deadline_ = now + answer_time;
+        send_report(receive.key.peer, Kind::inquiry);
+    }
+    // An answer that shows the first difference makes a better message, and ends this sooner.
+    if (now > *dispute_deadline_ && receive.heard)
+        throw Error(fmt::format(
+            "rank {0}{1} (collective call {2}) got data from a different call of rank {3} (its "
+            "call {4}{5}). Every rank must make the same calls in the same order.",
+            wire_.rank(), in_call(calls_.latest()), receive.stamp.count, receive.key.peer, receive.heard->stamp.count,
+            peers_[receive.key.peer].call.stamp == receive.heard->stamp ? "," + in_call(peers_[receive.key.peer].call)
+                                                                        : ""));
+}
+
+void Watch::inquire(Rank peer) {
+    if (std::optional<Clock::time_point>& asked = peers_[peer].asked; !asked) {
+        asked = Clock::now();
+        send_report(peer, Kind::inquiry);
+    }
+}
+
+void Watch::send_report(Rank peer, Kind kind) {
+    const Request longest = longest_.lock();
+    const Report report{exchange_.epoch(), longest && !longest->done ? longest->key.peer : -1, calls_.excerpt()};
+    std::string bytes(reinterpret_cast<const char*>(&report), sizeof report);
+    for (const auto& [key, request] : exchange_.live()) {
+        if (key.peer != peer || !request->posted || request->epoch == report.epoch)
+            continue;
+        const Key mirrored{wire_.rank(), key.role == Role::send ? Role::receive : Role::send, key.tag, key.sequence};
+        bytes.append(reinterpret_cast<const char*>(&mirrored), sizeof mirrored);
+    }
+    wire_.send({peer, {kind}, Stage::holding(bytes)});
+}
+
+void Watch::deliver(const Message& message) {
+    const std::span<const std::byte> bytes = message.payload.bytes;
+    Report report;
+    std::memcpy(&report, bytes.data(), sizeof report);
+    Peer& peer = peers_[message.peer];
+    peer.epoch = report.epoch;
+    peer.waits_for = static_cast<Rank>(report.waits_for);
+    peer.call = report.calls.back();
+    peer.pending.clear();
+    for (std::size_t offset = sizeof report; offset < bytes.size(); offset += sizeof(Key)) {
+        Key key;
+        std::memcpy(&key, bytes.data() + offset, sizeof key);
+        peer.pending.insert(key);
+    }
+    if (message.header.kind == Kind::inquiry)
+        send_report(message.peer, Kind::answer);
+    else
+        peer.asked.reset();
+
+    if (const std::optional<std::string> problem = calls_.contradiction(wire_.rank(), message.peer, report.calls))
+        throw Error(*problem);
+    for (const auto& [key, request] : exchange_.live())
+        if (key.peer == message.peer)
+            check_partner(request);
+}
+
+// A report follows all that its sender has sent, so a partner that is neither in it nor heard of was never posted.
+void Watch::check_partner(const Request& request) {
+    const Transfer& transfer = *request;
+    const auto known = peers_.find(transfer.key.peer);
+    if (known == peers_.end() || !transfer.posted || !lacks_partner(transfer))
+        return;
+    if (const Peer& peer = known->second; peer.epoch > transfer.epoch && !peer.pending.contains(transfer.key))
+        exchange_.fail(request, std::make_exception_ptr(PeerError(fmt::format(
+                                    "rank {} has finished while rank {} waits for it{}. Every rank must make the same "
+                                    "calls; see whether the first one failed or returned early.",
+                                    transfer.key.peer, wire_.rank(), in_call(calls_.latest())))));
+}
+
+} // namespace clfleet::transport

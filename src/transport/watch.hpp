@@ -1,0 +1,57 @@
+#pragma once
+
+#include "transport/exchange.hpp"
+
+namespace clfleet::transport {
+
+/// Looks into long waits. It asks the peers what they are doing, and so finds different calls, transfers that will
+/// never get a partner, and whom to name in a notice. Call with the session's lock held.
+class Watch {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    Watch(Wire& wire, Exchange& exchange, const CallLog& calls, std::chrono::seconds patience)
+        : wire_(wire), exchange_(exchange), calls_(calls), patience_(patience) {}
+
+    /// Call whenever nothing moves. Like `deliver`, throws Error if ranks have made different calls.
+    void scan();
+    /// Takes an `inquiry` or an `answer`.
+    void deliver(const Message& message);
+    /// Fails the transfer if its peer is known to have gone past it.
+    void check_partner(const Request& request);
+
+private:
+    /// Followed in its message by the keys, as the receiver has them, of the sender's pending transfers with it.
+    struct Report {
+        std::uint64_t epoch = 0;
+        std::int64_t waits_for = -1;
+        CallLog::Excerpt calls{};
+    };
+    struct Peer {
+        /// Since when an inquiry has gone unanswered.
+        std::optional<Clock::time_point> asked;
+        std::uint64_t epoch = 0;
+        Rank waits_for = -1;
+        Call call;
+        std::set<Key> pending;
+    };
+
+    void send_report(Rank peer, Kind kind);
+    void inquire(Rank peer);
+    void settle_dispute(Clock::time_point now);
+    void notify(const Transfer& stuck, Clock::time_point now);
+
+    Wire& wire_;
+    Exchange& exchange_;
+    const CallLog& calls_;
+    std::chrono::seconds patience_;
+    std::map<Rank, Peer> peers_;
+    Clock::time_point next_scan_;
+    std::optional<Clock::time_point> dispute_deadline_;
+    /// The transfer that has waited longest for another rank, as of the last scan.
+    std::weak_ptr<Transfer> longest_;
+    /// How long a wait must be for the next notice, in multiples of the patience.
+    int notice_factor_ = 1;
+};
+
+} // namespace clfleet::transport
