@@ -3,6 +3,7 @@
 #include <clfleet/element.hpp>
 #include <clfleet/opencl.hpp>
 #include <clfleet/shape.hpp>
+#include <clfleet/window.hpp>
 
 #include <filesystem>
 #include <functional>
@@ -17,7 +18,6 @@ namespace runtime {
 class ArrayState;
 }
 
-enum class Access : std::uint8_t;
 enum class Reduction : std::uint8_t { sum, minimum, maximum };
 
 /// In place of a rank: all of them.
@@ -69,7 +69,8 @@ public:
     void read_elements(Index first, Index count, void* elements, Rank to = everyone) const;
     /// Sets every element to the one at `element`.
     void fill_with(const void* element);
-    /// Combines all elements, lane by lane, into the one at `result` on every rank.
+    /// Combines all elements, lane by lane, into the one at `result` on every rank. Sums of plain integers and of
+    /// bools have 64 bits, as in NumPy; a NaN wins a minimum or a maximum.
     void reduce_to(Reduction how, void* result) const;
 
     /// Calls `work` for this rank's rows on each of its devices. `access` is Access::in, out or inout.
@@ -156,15 +157,19 @@ public:
         read_elements(flat_index(std::array<Index, sizeof...(Indices)>{static_cast<Index>(indices)...}), 1, &value);
         return value;
     }
-    [[nodiscard]] T sum() const { return reduced(Reduction::sum); }
-    [[nodiscard]] T min() const { return reduced(Reduction::minimum); }
-    [[nodiscard]] T max() const { return reduced(Reduction::maximum); }
+    [[nodiscard]] auto sum() const {
+        using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+        return reduced<std::conditional_t<std::is_integral_v<T>, Wide, T>>(Reduction::sum);
+    }
+    [[nodiscard]] T min() const { return reduced<T>(Reduction::minimum); }
+    [[nodiscard]] T max() const { return reduced<T>(Reduction::maximum); }
 
     friend void swap(Array& a, Array& b) noexcept { std::swap<AnyArray>(a, b); }
 
 private:
-    [[nodiscard]] T reduced(Reduction how) const {
-        T value;
+    template <class Result>
+    [[nodiscard]] Result reduced(Reduction how) const {
+        Result value;
         reduce_to(how, &value);
         return value;
     }

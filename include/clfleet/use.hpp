@@ -5,8 +5,6 @@
 
 namespace clfleet {
 
-enum class Access : std::uint8_t { in, out, inout, reduce, scatter, bare };
-
 /// What a launch does to one array. Build one with the functions below.
 struct Use {
     AnyArray array;

@@ -9,6 +9,9 @@
 
 namespace clfleet {
 
+/// What a launch does inside a window; see <clfleet/use.hpp>.
+enum class Access : std::uint8_t { in, out, inout, reduce, scatter, bare };
+
 /// Which rows of an array the index `i` of a launch's split dimension touches, global offset included.
 /// Build one from `own`, `per_group`, `halo`, `all` or `window`.
 struct Window {

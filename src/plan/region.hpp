@@ -53,8 +53,8 @@ public:
     bool operator==(const Region& other) const;
 
 private:
-    [[nodiscard]] bool is_interval() const { return many_.empty() && single_.count == 1; }
     Run& back() { return many_.empty() ? single_ : many_.back(); }
+    void push(Interval interval);
     Interval pop();
 
     // Nearly all regions are one run, and plans for thousands of devices should not allocate for each.

@@ -16,6 +16,17 @@ struct Indices {
     Index granule = 1;
 };
 
+/// Whether the window moves along with the index: `own`, `halo` and `per_group`.
+inline bool follows_index(const Window& window) {
+    return window.kind == Window::Kind::each_index || window.kind == Window::Kind::each_group;
+}
+
+/// For a window that follows the index: the index whose own rows start nearest to `row`.
+Index index_at_row(const Window& window, const Indices& launch, Index row);
+
+/// Why the window makes no sense for this array and launch; empty if it does.
+std::string objection_to(const Window& window, const Shape& shape, const Indices& launch);
+
 /// The indices along `window.axis` that `part` of the launch touches, clipped to the array.
 Region rows_touched(const Window& window, const Shape& shape, const Indices& launch, Interval part);
 

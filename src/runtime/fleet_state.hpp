@@ -6,6 +6,7 @@
 #include <clfleet/fleet.hpp>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -20,7 +21,6 @@ struct Member {
     std::string name;
     /// Equal for devices that should be equally fast.
     std::uint64_t model = 0;
-    std::uint64_t memory = 0;
     std::uint64_t largest_buffer = 0;
 };
 
@@ -44,6 +44,8 @@ public:
     [[nodiscard]] std::span<const Member> members() const { return members_; }
     [[nodiscard]] int first_member() const { return first_member_; }
     [[nodiscard]] const std::vector<DeviceInfo>& available() const { return available_; }
+    /// This rank's share of its host's cores.
+    [[nodiscard]] unsigned host_threads() const { return host_threads_; }
     [[nodiscard]] Scheduler& scheduler() { return *scheduler_; }
     [[nodiscard]] std::string description() const;
 
@@ -51,6 +53,12 @@ public:
     void together(const std::function<void()>& work);
     /// Prints `text` on rank 0's standard error, once however often it is given. Local.
     void notice(const std::string& text);
+
+    /// A number that is the same on all ranks for the same array.
+    [[nodiscard]] std::uint64_t next_array_number() { return ++arrays_made_; }
+    /// One of the library's own kernels, built on first use. `name` and `options` identify it. Local.
+    const device::KernelHandle& own_kernel(std::size_t device_number, std::string_view source, const std::string& name,
+                                           const std::string& options);
 
     /// Every rank's value, in rank order. Collective.
     template <class T>
@@ -62,6 +70,7 @@ public:
     }
 
 private:
+    void agree_on_settings();
     void share_cores();
     void open_devices();
     void meet_members();
@@ -72,6 +81,9 @@ private:
     std::vector<std::unique_ptr<device::Device>> devices_;
     std::vector<Member> members_;
     int first_member_ = 0;
+    unsigned host_threads_ = 1;
+    std::uint64_t arrays_made_ = 0;
+    std::map<std::pair<std::size_t, std::string>, device::KernelHandle> own_kernels_;
     std::set<std::string> noticed_;
     std::unique_ptr<Scheduler> scheduler_;
 };
