@@ -73,4 +73,16 @@ void download(Device& device, const BufferRange& range, unsigned threads, const 
     stage(device, Direction::down, range, threads, consume);
 }
 
+void write(Device& device, const BufferRange& range, unsigned threads, const void* from) {
+    upload(device, range, threads, [from](std::size_t position, std::span<std::byte> chunk) {
+        std::copy_n(static_cast<const std::byte*>(from) + position, chunk.size(), chunk.data());
+    });
+}
+
+void read(Device& device, const BufferRange& range, unsigned threads, void* to) {
+    download(device, range, threads, [to](std::size_t position, std::span<std::byte> chunk) {
+        std::ranges::copy(chunk, static_cast<std::byte*>(to) + position);
+    });
+}
+
 } // namespace clfleet::device

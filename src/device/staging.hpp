@@ -28,4 +28,8 @@ void upload(Device& device, const BufferRange& range, unsigned threads, const Ch
 /// Likewise shows the range to `consume`.
 void download(Device& device, const BufferRange& range, unsigned threads, const ChunkFunction& consume);
 
+/// The same from and to ordinary memory.
+void write(Device& device, const BufferRange& range, unsigned threads, const void* from);
+void read(Device& device, const BufferRange& range, unsigned threads, void* to);
+
 } // namespace clfleet::device

@@ -42,10 +42,14 @@ private:
         for (const ArrayUse& use : launch_.uses) {
             if (use.array != array || use.access == Access::reduce)
                 continue;
+            const auto add = [&](Region& region, const Window& window) {
+                const Window widened = window.widen(launch_.rehearsal_margin.value_or(0));
+                region = region | elements_touched(widened, use.shape, launch_.indices, part);
+            };
             if (use.access != Access::out)
-                result.touched = result.touched | elements_touched(use.reads, use.shape, launch_.indices, part);
+                add(result.touched, use.reads);
             if (writes_in_place(use))
-                result.written = result.written | elements_touched(use.writes, use.shape, launch_.indices, part);
+                add(launch_.rehearsal_margin ? result.touched : result.written, use.writes);
         }
         result.touched = result.touched | result.written;
         return result;
@@ -125,7 +129,8 @@ private:
         if (!disturbs_transfers(piece.place, indices))
             return indices;
         // A user's function has been promised whole pieces only.
-        if (std::ranges::any_of(launch_.uses, [](const ArrayUse& use) { return use.reads.function || use.writes.function; }))
+        if (std::ranges::any_of(launch_.uses,
+                                [](const ArrayUse& use) { return use.reads.function || use.writes.function; }))
             return {};
         const Index granule = launch_.indices.granule;
         const Index granules = (indices.size() + granule - 1) / granule;

@@ -51,6 +51,10 @@ public:
 
     /// See Fleet::together.
     void together(const std::function<void()>& work);
+    /// See Fleet::broadcast.
+    [[nodiscard]] std::string broadcast(std::string_view bytes, Rank from);
+    /// Throws Error if the fleet has no such rank.
+    void require_rank(Rank wanted) const;
     /// Prints `text` on rank 0's standard error, once however often it is given. Local.
     void notice(const std::string& text);
 
@@ -59,6 +63,10 @@ public:
     /// One of the library's own kernels, built on first use. `name` and `options` identify it. Local.
     const device::KernelHandle& own_kernel(std::size_t device_number, std::string_view source, const std::string& name,
                                            const std::string& options);
+
+    /// A buffer of at least `size` bytes for a call's small results. It is kept, since allocating takes longer than
+    /// a small kernel; `slot` tells apart those that one call needs at once. Local.
+    const device::Buffer& scratch(std::size_t device_number, std::size_t slot, std::size_t size);
 
     /// Every rank's value, in rank order. Collective.
     template <class T>
@@ -83,6 +91,7 @@ private:
     int first_member_ = 0;
     unsigned host_threads_ = 1;
     std::uint64_t arrays_made_ = 0;
+    std::map<std::pair<std::size_t, std::size_t>, device::Buffer> scratch_;
     std::map<std::pair<std::size_t, std::string>, device::KernelHandle> own_kernels_;
     std::set<std::string> noticed_;
     std::unique_ptr<Scheduler> scheduler_;
@@ -90,5 +99,9 @@ private:
 
 /// The fleet that an array lives on.
 FleetState& fleet_of(const AnyArray& array);
+
+/// Exchanges the elements of two arrays of one size and type, for all their handles, without moving any. Every rank
+/// calls it; none waits.
+void swap_contents(const AnyArray& a, const AnyArray& b);
 
 } // namespace clfleet::runtime

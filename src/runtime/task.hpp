@@ -21,17 +21,16 @@ struct Task {
     std::uint64_t identity = 0;
     plan::Indices indices;
     std::span<const Use> uses;
-    /// For errors, one for each use; may be empty.
+    /// For errors, one for each use. Only users' kernels have them, and only those are timed for balancing or earn
+    /// a notice for leaving devices idle.
     std::span<const std::string> use_names;
     /// Work-items for each index. A piece with much work runs its interior while its halos arrive, then its edges.
     /// 0 keeps every piece in one part.
     Index items_per_index = 0;
-    /// Written arrays get this many further rows on both sides of each piece, which the work may scribble on. Other
-    /// pieces of the task must be writing those rows.
-    Index spare_rows = 0;
 };
 
-/// Part of an array on a device. It holds at least what the piece's windows touch.
+/// Part of an array on a device. It holds at least what the piece's windows touch, and starts at a multiple of 128
+/// elements, so that shifted pointers are aligned like the whole array's.
 struct SlabView {
     cl_mem buffer = nullptr;
     /// The array's flat elements that lie in the buffer, from its start.
@@ -75,15 +74,21 @@ void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work);
 /// Into how many pieces `run` would cut the task, over the whole fleet. Local.
 std::size_t count_pieces(FleetState& fleet, const Task& task);
 
-/// `run`, for work that is one function of a Piece.
+/// Work that is one function of a Piece.
+template <class Enqueue>
+class WorkOf final : public Work {
+public:
+    explicit WorkOf(Enqueue function) : function_(std::move(function)) {}
+    void enqueue(const Piece& piece) override { function_(piece); }
+
+private:
+    Enqueue function_;
+};
+
 template <std::invocable<const Piece&> Enqueue>
 void run(FleetState& fleet, const Task& task, const Enqueue& enqueue) {
-    struct Adapter final : Work {
-        const Enqueue& function;
-        explicit Adapter(const Enqueue& given) : function(given) {}
-        void enqueue(const Piece& piece) override { function(piece); }
-    } adapter(enqueue);
-    run(fleet, task, static_cast<Work&>(adapter));
+    WorkOf work(std::cref(enqueue));
+    run(fleet, task, static_cast<Work&>(work));
 }
 
 } // namespace clfleet::runtime

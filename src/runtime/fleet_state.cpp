@@ -1,0 +1,149 @@
+#include "runtime/fleet_state.hpp"
+
+#include "device/choice.hpp"
+#include "device/cores.hpp"
+#include "device/program.hpp"
+#include "runtime/packet.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clfleet::runtime {
+
+FleetState::FleetState(std::optional<int> communicator, const Settings* settings) : channel_(communicator) {
+    together([&] { settings_ = settings ? *settings : Settings::from_environment(); });
+    agree_on_settings();
+    share_cores();
+    together([&] { open_devices(); });
+    meet_members();
+    scheduler_ = std::make_unique<Scheduler>(*this);
+}
+
+FleetState::~FleetState() = default;
+
+void FleetState::agree_on_settings() {
+    const std::string mine = Packer()(settings_.check, settings_.weights).bytes;
+    Unpacker{channel_.allgather(mine).front()}(settings_.check, settings_.weights);
+}
+
+void FleetState::share_cores() {
+    const device::Cores mine = device::allowed_cores();
+    const std::vector<device::Cores> everyones = allgather(mine);
+    std::uint64_t sharers = 0;
+    for (Rank peer = 0; peer < channel_.size(); ++peer)
+        sharers += channel_.host_of(peer) == channel_.host_of(rank()) && everyones[peer].identity == mine.identity;
+    host_threads_ = static_cast<unsigned>(std::max<std::uint64_t>(mine.count / sharers, 1));
+    device::limit_driver_threads(host_threads_);
+}
+
+void FleetState::open_devices() {
+    const std::vector<device::Found> found = device::discover();
+    for (const device::Found& each : found)
+        available_.push_back(each.info);
+    std::vector<int> chosen;
+    try {
+        chosen = device::choose_devices(available_, settings_.devices, channel_.host_rank(), channel_.host_size());
+    } catch (const Error& error) {
+        throw Error(fmt::format("rank {} on {}: {}", rank(), channel_.host_name(), error.what()));
+    }
+    for (const int index : chosen)
+        devices_.push_back(std::make_unique<device::Device>(found[index], rank(), settings_));
+}
+
+void FleetState::meet_members() {
+    std::vector<Member> mine;
+    for (const auto& device : devices_) {
+        const DeviceInfo& info = device->info();
+        const std::uint64_t model = std::hash<std::string>()(fmt::format("{}|{}", device->model(), info.compute_units));
+        mine.push_back({rank(), info.kind, info.name, model, info.largest_buffer});
+    }
+    for (const std::string& packet : channel_.allgather(Packer()(mine).bytes)) {
+        std::vector<Member> theirs;
+        Unpacker{packet}(theirs);
+        if (theirs.front().rank == rank())
+            first_member_ = static_cast<int>(members_.size());
+        members_.insert(members_.end(), theirs.begin(), theirs.end());
+    }
+
+    const std::vector<double>& weights = settings_.weights;
+    const bool sensible = std::ranges::all_of(weights, [](double weight) { return weight >= 0 && weight < 1e100; }) &&
+                          std::ranges::any_of(weights, [](double weight) { return weight > 0; });
+    if (!weights.empty() && (weights.size() != members_.size() || !sensible))
+        throw Error(
+            fmt::format("CLFLEET_WEIGHTS needs a number for each of the fleet's {} devices, in rank order: none "
+                        "negative, and not all 0.",
+                        members_.size()));
+    // A broken GPU driver looks just like having no GPU.
+    if (settings_.devices.empty() && std::ranges::count(members_, DeviceKind::cpu, &Member::kind) != 0)
+        notice(fmt::format("found no GPU on {}; running on {}.",
+                           channel_.host_size() == channel_.size() ? "this host" : "some hosts", description()));
+}
+
+std::string FleetState::description() const {
+    std::map<std::string, int> counts;
+    for (const Member& member : members_)
+        ++counts[member.name];
+    std::string text;
+    for (const auto& [name, count] : counts)
+        text += fmt::format("{}{}{}", text.empty() ? "" : " and ", count > 1 ? fmt::format("{} x ", count) : "", name);
+    return channel_.size() > 1 ? fmt::format("{} on {} ranks", text, channel_.size()) : text;
+}
+
+void FleetState::together(const std::function<void()>& work) {
+    std::exception_ptr failure;
+    std::string reason;
+    try {
+        work();
+    } catch (const std::bad_alloc&) {
+        reason = fmt::format("rank {} on {} is out of host memory.", rank(), channel_.host_name());
+    } catch (const std::exception& error) {
+        failure = std::current_exception();
+        reason = *error.what() ? error.what() : "an exception without a message";
+    }
+    channel_.note_call("together");
+    const std::vector<char> failed = allgather<char>(reason.empty() ? 0 : 1);
+    const auto first = static_cast<Rank>(std::ranges::find(failed, 1) - failed.begin());
+    if (first == channel_.size())
+        return;
+    reason = broadcast(reason, first);
+    if (first == rank() && failure)
+        std::rethrow_exception(failure);
+    throw Error(reason);
+}
+
+std::string FleetState::broadcast(std::string_view bytes, Rank from) {
+    std::uint64_t size = bytes.size();
+    channel_.broadcast(std::as_writable_bytes(std::span(&size, 1)), from);
+    std::string copy = from == rank() ? std::string(bytes) : std::string(size, '\0');
+    channel_.broadcast(std::as_writable_bytes(std::span(copy)), from);
+    return copy;
+}
+
+void FleetState::require_rank(Rank wanted) const {
+    if (wanted < 0 || wanted >= channel_.size())
+        throw Error(fmt::format("there is no rank {}: the fleet has {}.", wanted, channel_.size()));
+}
+
+void FleetState::notice(const std::string& text) {
+    if (rank() == 0 && !settings_.quiet && noticed_.insert(text).second)
+        fmt::print(stderr, "clfleet: {}\n", text);
+}
+
+const device::KernelHandle& FleetState::own_kernel(std::size_t device_number, std::string_view source,
+                                                   const std::string& name, const std::string& options) {
+    device::KernelHandle& kernel = own_kernels_[{device_number, name + options}];
+    if (const device::Device& device = *devices_[device_number]; !kernel)
+        kernel = device::make_kernel(device, device::build_program(device, source, options), name);
+    return kernel;
+}
+
+const device::Buffer& FleetState::scratch(std::size_t device_number, std::size_t slot, std::size_t size) {
+    device::Buffer& buffer = scratch_[{device_number, slot}];
+    if (buffer.size() < size)
+        buffer = devices_[device_number]->allocate(size, "partial results");
+    return buffer;
+}
+
+} // namespace clfleet::runtime

@@ -1,0 +1,193 @@
+#include "runtime/scheduler.hpp"
+
+#include "device/wait.hpp"
+#include "runtime/exchange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clfleet::runtime {
+namespace {
+
+/// With fewer work-items, launching the edges apart costs more than the overlap saves.
+constexpr Index least_items_to_overlap = 1 << 22;
+constexpr int pieces_in_a_batch = 256;
+
+struct Running {
+    bool& flag;
+    explicit Running(bool& raised) : flag(raised) { flag = true; }
+    ~Running() { flag = false; }
+};
+
+plan::Shares shares_of(const FleetState& fleet, std::span<const double> weights) {
+    std::vector<std::uint64_t> largest_buffers;
+    for (const Member& member : fleet.members())
+        largest_buffers.push_back(member.largest_buffer);
+    return {weights, std::move(largest_buffers)};
+}
+
+std::vector<double> first_weights(const FleetState& fleet) {
+    const std::vector<double>& fixed = fleet.settings().weights;
+    return fixed.empty() ? std::vector<double>(fleet.members().size(), 1) : fixed;
+}
+
+[[noreturn]] void refuse(const Task& task, const plan::Refusal& refusal) {
+    throw Error(fmt::format("{}: {}", name_of_use(task, refusal.use), refusal.what()));
+}
+
+/// The part of the piece that runs before the transfers.
+Interval early_part(const Task& task, const plan::LocalPiece& piece) {
+    const bool worthwhile =
+        task.items_per_index != 0 && piece.interior.size() >= least_items_to_overlap / task.items_per_index;
+    if (piece.interior == piece.indices || (worthwhile && !piece.interior.empty()))
+        return piece.interior;
+    return {piece.indices.first, piece.indices.first};
+}
+
+} // namespace
+
+std::string name_of_use(const Task& task, std::size_t use) {
+    if (use < task.use_names.size())
+        return fmt::format("{}, argument '{}'", task.name, task.use_names[use]);
+    const AnyArray& array = task.uses[use].array;
+    return fmt::format("{}, {} array of shape {}", task.name, array.type().name(), array.shape().text());
+}
+
+Scheduler::Scheduler(FleetState& fleet)
+    : fleet_(fleet), replayer_(shares_of(fleet, first_weights(fleet)),
+                               {fleet.first_member(), fleet.first_member() + std::ssize(fleet.devices())}),
+      backlogs_(fleet.devices().size()) {}
+
+void Scheduler::describe(const Task& task, std::optional<Index> rehearsal_margin) {
+    if (running_)
+        throw Error(fmt::format("{} was called while another launch was being enqueued, as from a window's function. "
+                                "Make the call before or after.",
+                                task.name));
+    launch_.indices = task.indices;
+    launch_.rehearsal_margin = rehearsal_margin;
+    launch_.uses.clear();
+    arrays_.clear();
+    holdings_.clear();
+    for (const Use& use : task.uses) {
+        ArrayState& array = use.array.state();
+        if (&array.fleet() != &fleet_)
+            throw Error(fmt::format("{}: the array belongs to another fleet.", name_of_use(task, launch_.uses.size())));
+        const std::size_t number = std::ranges::find(arrays_, &array) - arrays_.begin();
+        if (number == arrays_.size()) {
+            arrays_.push_back(&array);
+            holdings_.push_back(array.holdings());
+        }
+        launch_.uses.push_back({number, use.array.shape(), array.type().size, use.access, use.reads, use.writes});
+    }
+}
+
+std::vector<plan::Piece> Scheduler::pieces(const Task& task) try {
+    describe(task, {});
+    return plan::cut(launch_, shares());
+} catch (const plan::Refusal& refusal) {
+    refuse(task, refusal);
+}
+
+std::shared_ptr<const plan::Replay> Scheduler::plan_for(const Task& task) try {
+    return replayer_.plan(launch_, holdings_);
+} catch (const plan::Refusal& refusal) {
+    refuse(task, refusal);
+}
+
+void Scheduler::run(const Task& task, Work& work, std::optional<Index> rehearsal_margin) {
+    describe(task, rehearsal_margin);
+    const Running running(running_);
+    const std::shared_ptr<const plan::Replay> replay = plan_for(task);
+    std::uint64_t details = task.identity ^ replayer_.fingerprint();
+    for (const ArrayState* array : arrays_)
+        details = details * 31 + array->number();
+    fleet_.channel().note_call(task.name, details);
+    if (replay->piece_count < fleet_.members().size() && !task.use_names.empty() && !rehearsal_margin)
+        mention_idle_devices(task, *replay);
+
+    try {
+        carry_out(task, *replay, work);
+    } catch (...) {
+        // Where the launch failed on some ranks only, a program that carries on must not seem to be in step.
+        fleet_.channel().note_call("a launch that failed");
+        throw;
+    }
+    for (const plan::ArrayUse& use : launch_.uses)
+        arrays_[use.array]->record(replay->after[use.array],
+                                   use.access != Access::in && use.access != Access::reduce && !rehearsal_margin);
+}
+
+void Scheduler::mention_idle_devices(const Task& task, const plan::Replay& replay) {
+    if (replay.piece_count == 0 || !mentioned_.insert(task.identity).second)
+        return;
+    const auto bare = std::ranges::find(task.uses, Access::bare, &Use::access);
+    const Index groups = (task.indices.range.size() + task.indices.granule - 1) / task.indices.granule;
+    if (bare != task.uses.end())
+        fleet_.notice(
+            fmt::format("{} has no window, so the launch runs on one device. Declare it with in, out or inout.",
+                        name_of_use(task, bare - task.uses.begin())));
+    else if (groups < std::ssize(fleet_.members()))
+        fleet_.notice(fmt::format("{} has too few work-groups for all {} devices; some are idle.", task.name,
+                                  fleet_.members().size()));
+}
+
+void Scheduler::prepare_slabs(const Task& task, const plan::LocalPiece& piece, Work& work) {
+    for (std::size_t i = 0; i < launch_.uses.size(); ++i) {
+        const plan::ArrayUse& use = launch_.uses[i];
+        ArrayState& array = *arrays_[use.array];
+        const Interval whole{0, array.size()};
+        if (use.access == Access::reduce || array.is_ready(piece.place, whole))
+            continue;
+        Interval span = piece.spans[use.array];
+        if (span != whole && work.needs_whole_array(piece.place.device - fleet_.first_member(), i))
+            span = whole;
+        if (!array.is_ready(piece.place, span))
+            array.prepare(piece.place, span, use.shape.row_size(), name_of_use(task, i));
+    }
+}
+
+void Scheduler::carry_out(const Task& task, const plan::Replay& replay, Work& work) {
+    for (const plan::LocalPiece& piece : replay.pieces)
+        prepare_slabs(task, piece, work);
+    if (replay.transfers.empty()) {
+        for (const plan::LocalPiece& piece : replay.pieces)
+            enqueue(piece, {piece.indices}, work);
+        return;
+    }
+
+    const auto early = [&](const plan::LocalPiece& piece) {
+        return launch_.rehearsal_margin ? Interval{piece.indices.first, piece.indices.first} : early_part(task, piece);
+    };
+    const bool overlapped = std::ranges::any_of(replay.pieces, [&](const auto& each) { return !early(each).empty(); });
+    Exchange exchange(fleet_, replay.transfers, arrays_, overlapped);
+    for (const plan::LocalPiece& piece : replay.pieces)
+        enqueue(piece, {early(piece)}, work);
+    const std::uint64_t sent = exchange.complete();
+    statistics_.bytes_moved += launch_.rehearsal_margin ? 0 : sent;
+    for (const plan::LocalPiece& piece : replay.pieces)
+        enqueue(piece, {{piece.indices.first, early(piece).first}, {early(piece).last, piece.indices.last}}, work);
+}
+
+void Scheduler::enqueue(const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work) {
+    if (std::ranges::all_of(parts, &Interval::empty))
+        return;
+    const std::size_t device_number = piece.place.device - fleet_.first_member();
+    device::Device& device = *fleet_.devices()[device_number];
+    slabs_.clear();
+    for (const plan::ArrayUse& use : launch_.uses)
+        slabs_.push_back(use.access == Access::reduce ? SlabView{} : arrays_[use.array]->slab(piece.place));
+    for (const Interval part : parts)
+        if (!part.empty())
+            work.enqueue({device, device_number, part, slabs_});
+    device.check(clFlush(device.queue()), "clFlush");
+
+    Backlog& backlog = backlogs_[device_number];
+    if (++backlog.pieces < pieces_in_a_batch)
+        return;
+    if (backlog.last_batch)
+        device.wait(backlog.last_batch);
+    backlog = {0, device::mark(device.queue(), device.where())};
+}
+
+} // namespace clfleet::runtime

@@ -1,0 +1,67 @@
+#include "runtime/task.hpp"
+
+#include "runtime/reducer.hpp"
+#include "runtime/scatterer.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clfleet::runtime {
+namespace {
+
+bool has(const Task& task, Access access) {
+    return std::ranges::count(task.uses, access, &Use::access) != 0;
+}
+
+/// Merged writes cannot be told from the array's other writes, and a reduction's copy holds nothing to read.
+void refuse_merged_aliases(const Task& task) {
+    for (std::size_t i = 0; i < task.uses.size(); ++i) {
+        const Use& merged = task.uses[i];
+        if (merged.access != Access::reduce && merged.access != Access::scatter)
+            continue;
+        for (const Use& other : task.uses)
+            if (&other != &merged && &other.array.state() == &merged.array.state() &&
+                (merged.access == Access::reduce || other.access != Access::in))
+                throw Error(fmt::format("{}: an array that is reduced or scattered over is passed a second time. Pass "
+                                        "a copy there.",
+                                        name_of_use(task, i)));
+    }
+}
+
+void run_scattering(FleetState& fleet, const Task& task, Work& work) {
+    if (!has(task, Access::scatter) || count_pieces(fleet, task) <= 1) {
+        fleet.scheduler().run(task, work);
+        return;
+    }
+    Scatterer scatterer(fleet, task, work);
+    Task in_one_part = task;
+    in_one_part.items_per_index = 0;
+    fleet.scheduler().run(in_one_part, scatterer);
+    scatterer.merge();
+}
+
+} // namespace
+
+void run(FleetState& fleet, const Task& task, Work& work) {
+    ++fleet.scheduler().statistics().launches;
+    refuse_merged_aliases(task);
+    if (!has(task, Access::reduce)) {
+        run_scattering(fleet, task, work);
+        return;
+    }
+    Reducer reducer(fleet, task, work);
+    run_scattering(fleet, reducer.task(), reducer);
+    reducer.merge();
+}
+
+void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work) {
+    fleet.scheduler().run(task, work, margin);
+}
+
+std::size_t count_pieces(FleetState& fleet, const Task& task) {
+    return fleet.scheduler().pieces(task).size();
+}
+
+} // namespace clfleet::runtime
