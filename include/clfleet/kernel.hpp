@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct Range {
     Range() = default;
     template <std::integral... Extents>
     Range(Extents... each) : extents{static_cast<Index>(each)...}, dimensions(sizeof...(Extents)) {}
+
+    bool operator==(const Range&) const = default;
 };
 
 /// `count` elements for a `local` parameter.
@@ -40,7 +43,7 @@ struct Parameter {
 
     std::string name;
     Space space = Space::value;
-    /// Of the value, or of what the pointer points to, with typedefs resolved.
+    /// Of the value, or of what the pointer points to, with typedefs resolved. Its size is 0 for `void`.
     ElementType type;
     bool is_const = false;
 };
@@ -49,6 +52,8 @@ struct Parameter {
 struct Argument {
     Argument(const Use& declared) : use(&declared) {}
     Argument(const AnyArray& array) : bare(&array) {}
+    /// A null `global` or `constant` pointer.
+    Argument(std::nullptr_t) {}
     Argument(Local memory) : local_count(memory.count) {}
     Argument(ElementType value_type, const void* bytes) : type(value_type), value(bytes) {}
     template <class T>
@@ -56,18 +61,30 @@ struct Argument {
 
     const Use* use = nullptr;
     const AnyArray* bare = nullptr;
-    Index local_count = -1;
+    std::optional<Index> local_count;
     ElementType type;
     const void* value = nullptr;
+};
+
+/// Where a kernel runs. Launch's functions describe the fields; a Range without dimensions is one not given.
+struct Extent {
+    Range global;
+    Range group;
+    Range offset;
+    std::optional<int> split;
+    bool wide_indices = false;
+
+    bool operator==(const Extent&) const = default;
 };
 
 /// A kernel with its range. Calling it is collective: it enqueues the pieces and returns without waiting for them.
 class Launch {
 public:
     Launch(std::shared_ptr<kernel::KernelState> kernel, const Range& global)
-        : kernel_(std::move(kernel)), global_(global) {}
+        : kernel_(std::move(kernel)), extent_{global} {}
 
-    /// The work-group size.
+    /// The work-group size, which must divide the range. By default the kernel's required one, or else the library's
+    /// choice. Local, like the next three.
     [[nodiscard]] Launch group(const Range& size) const;
     /// The global offset.
     [[nodiscard]] Launch offset(const Range& first) const;
@@ -76,6 +93,9 @@ public:
     /// Declares that the kernel indexes with 64 bits, so that arrays may have 2^31 elements or more.
     [[nodiscard]] Launch wide_indices() const;
 
+    /// An argument for each parameter: an array, bare or in a Use; `local(count)`; `nullptr`; or a value of the
+    /// parameter's type. An integer serves any integer parameter that can hold it. Throws Error, on all ranks, for
+    /// arguments or a range that do not suit the kernel and for a window that a check finds too narrow.
     template <class... Arguments>
     void operator()(const Arguments&... arguments) const {
         run(std::array<Argument, sizeof...(Arguments)>{Argument(arguments)...});
@@ -84,13 +104,10 @@ public:
 
 private:
     std::shared_ptr<kernel::KernelState> kernel_;
-    Range global_;
-    Range group_;
-    Range offset_;
-    int split_ = -1;
-    bool wide_indices_ = false;
+    Extent extent_;
 };
 
+/// A kernel built for every device of a fleet. Copies share it. Its calls are local.
 class Kernel {
 public:
     explicit Kernel(std::shared_ptr<kernel::KernelState> state) : state_(std::move(state)) {}
@@ -106,12 +123,16 @@ private:
     std::shared_ptr<kernel::KernelState> state_;
 };
 
+/// OpenCL C built for every device of a fleet. Copies share it.
 class Program {
 public:
     explicit Program(std::shared_ptr<kernel::ProgramState> state) : state_(std::move(state)) {}
 
-    /// Collective. Throws Error, listing the program's kernels, if it has none of this name.
+    /// Collective. Throws Error, listing the program's kernels, if it has none of this name, and for a kernel with an
+    /// image, sampler or pipe parameter.
     [[nodiscard]] Kernel kernel(std::string_view name) const;
+    /// Local.
+    [[nodiscard]] std::vector<std::string> kernel_names() const;
 
 private:
     std::shared_ptr<kernel::ProgramState> state_;
