@@ -74,8 +74,9 @@ void KernelState::launch(const Extent& extent, std::span<const Argument> argumen
     const Geometry& geometry = call_.geometry;
     if (product(geometry.size) == 0)
         return;
+    fleet_.channel().note_call(title_, XXH3_64bits(&geometry, sizeof geometry));
     const runtime::Task task{.name = title_,
-                             .identity = XXH3_64bits_withSeed(&geometry, sizeof geometry, identity_),
+                             .identity = identity_,
                              .indices = geometry.indices(),
                              .uses = call_.uses,
                              .use_names = call_.use_names,
