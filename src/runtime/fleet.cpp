@@ -41,10 +41,8 @@ std::vector<RankInfo> Fleet::survey() const {
     RankInfo mine{rank(), state_->channel().host_name(), state_->available()};
     for (const auto& device : state_->devices())
         mine.used.push_back(device->info().index);
-    std::vector<RankInfo> everyones;
-    for (const std::string& packet : allgather(runtime::Packer()(mine).bytes))
-        runtime::Unpacker{packet}(everyones.emplace_back());
-    return everyones;
+    state_->channel().note_call("survey");
+    return runtime::concatenate_ranks(state_->channel(), std::vector{mine});
 }
 
 AnyArray Fleet::array(ElementType type, const Shape& shape) const {
@@ -54,9 +52,7 @@ AnyArray Fleet::array(ElementType type, const Shape& shape) const {
 
 void Fleet::finish() const {
     state_->channel().note_call("finish");
-    for (const auto& device : state_->devices())
-        device->finish();
-    state_->channel().barrier();
+    state_->finish();
 }
 
 void Fleet::print_line(std::string_view line) const {

@@ -59,13 +59,8 @@ void FleetState::meet_members() {
         const std::uint64_t model = std::hash<std::string>()(fmt::format("{}|{}", device->model(), info.compute_units));
         mine.push_back({rank(), info.kind, info.name, model, info.largest_buffer});
     }
-    for (const std::string& packet : channel_.allgather(Packer()(mine).bytes)) {
-        std::vector<Member> theirs;
-        Unpacker{packet}(theirs);
-        if (theirs.front().rank == rank())
-            first_member_ = static_cast<int>(members_.size());
-        members_.insert(members_.end(), theirs.begin(), theirs.end());
-    }
+    members_ = concatenate_ranks(channel_, mine);
+    first_member_ = static_cast<int>(std::ranges::find(members_, rank(), &Member::rank) - members_.begin());
 
     const std::vector<double>& weights = settings_.weights;
     const bool sensible = std::ranges::all_of(weights, [](double weight) { return weight >= 0 && weight < 1e100; }) &&
@@ -89,6 +84,12 @@ std::string FleetState::description() const {
     for (const auto& [name, count] : counts)
         text += fmt::format("{}{}{}", text.empty() ? "" : " and ", count > 1 ? fmt::format("{} x ", count) : "", name);
     return channel_.size() > 1 ? fmt::format("{} on {} ranks", text, channel_.size()) : text;
+}
+
+void FleetState::finish() {
+    for (const auto& device : devices_)
+        device->finish();
+    channel_.barrier();
 }
 
 void FleetState::together(const std::function<void()>& work) {

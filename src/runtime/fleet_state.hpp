@@ -49,6 +49,8 @@ public:
     [[nodiscard]] Scheduler& scheduler() { return *scheduler_; }
     [[nodiscard]] std::string description() const;
 
+    /// See Fleet::finish.
+    void finish();
     /// See Fleet::together.
     void together(const std::function<void()>& work);
     /// See Fleet::broadcast.

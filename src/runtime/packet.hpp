@@ -72,4 +72,16 @@ struct Unpacker {
     }
 };
 
+/// Every rank's items, in rank order. Collective.
+template <class T>
+std::vector<T> concatenate_ranks(transport::Channel& channel, const std::vector<T>& mine) {
+    std::vector<T> everyones;
+    for (const std::string& packet : channel.allgather(Packer()(mine).bytes)) {
+        std::vector<T> theirs;
+        Unpacker{packet}(theirs);
+        everyones.insert(everyones.end(), theirs.begin(), theirs.end());
+    }
+    return everyones;
+}
+
 } // namespace clfleet::runtime

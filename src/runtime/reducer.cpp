@@ -17,7 +17,7 @@ Combiner combiner_for(const Task& task, std::size_t use) try {
 } // namespace
 
 Reducer::Reducer(FleetState& fleet, const Task& task, Work& inner)
-    : fleet_(fleet), task_(task), uses_(task.uses.begin(), task.uses.end()), inner_(inner),
+    : WorkWrapper(inner), fleet_(fleet), task_(task), uses_(task.uses.begin(), task.uses.end()),
       started_(fleet.devices().size()) {
     task_.uses = uses_;
     for (std::size_t i = 0; i < uses_.size(); ++i) {
@@ -32,10 +32,6 @@ Reducer::Reducer(FleetState& fleet, const Task& task, Work& inner)
         else
             targets_.push_back({i, combine, std::move(identity)});
     }
-}
-
-bool Reducer::needs_whole_array(std::size_t device_number, std::size_t use) {
-    return inner_.needs_whole_array(device_number, use);
 }
 
 void Reducer::enqueue(const Piece& piece) {
@@ -53,7 +49,7 @@ void Reducer::enqueue(const Piece& piece) {
             target.identity.paint(piece.device, copy, 0, fleet_.host_threads());
     }
     started_[piece.device_number] = true;
-    inner_.enqueue({piece.device, piece.device_number, piece.indices, slabs_});
+    inner().enqueue({piece.device, piece.device_number, piece.indices, slabs_});
 }
 
 void Reducer::merge() {

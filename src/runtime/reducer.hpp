@@ -8,7 +8,7 @@
 namespace clfleet::runtime {
 
 /// Wraps a task's work, giving each device its own copy of every array that the task reduces.
-class Reducer final : public Work {
+class Reducer final : public WorkWrapper {
 public:
     /// Collective. Throws Error for a type that has no such reduction.
     Reducer(FleetState& fleet, const Task& task, Work& inner);
@@ -16,7 +16,6 @@ public:
     /// The task to run with this work.
     [[nodiscard]] const Task& task() const { return task_; }
     void enqueue(const Piece& piece) override;
-    bool needs_whole_array(std::size_t device_number, std::size_t use) override;
     /// After the task: combines the old contents and the copies. Collective; waits unless the fleet is one device.
     void merge();
 
@@ -32,7 +31,6 @@ private:
     FleetState& fleet_;
     Task task_;
     std::vector<Use> uses_;
-    Work& inner_;
     std::vector<Target> targets_;
     std::vector<bool> started_;
     std::vector<SlabView> slabs_;

@@ -87,7 +87,8 @@ Index next_difference(const std::byte* a, const std::byte* b, std::size_t elemen
 
 } // namespace
 
-Scatterer::Scatterer(FleetState& fleet, const Task& task, Work& inner) : fleet_(fleet), task_(task), inner_(inner) {
+Scatterer::Scatterer(FleetState& fleet, const Task& task, Work& inner)
+    : WorkWrapper(inner), fleet_(fleet), task_(task) {
     // The pieces will spoil the copies that they work on, so the homes must own the old values first.
     for (const Use& use : task.uses)
         if (use.access == Access::scatter)
@@ -99,10 +100,6 @@ Scatterer::~Scatterer() {
     for (const auto& device : fleet_.devices())
         if (!snapshots_.empty())
             clFinish(device->queue());
-}
-
-bool Scatterer::needs_whole_array(std::size_t device_number, std::size_t use) {
-    return inner_.needs_whole_array(device_number, use);
 }
 
 void Scatterer::read(const Piece& piece, const Snapshot& snapshot, std::vector<std::byte>& into) const {
@@ -126,7 +123,7 @@ void Scatterer::enqueue(const Piece& piece) {
         Snapshot& snapshot = snapshots_.emplace_back(Snapshot{i, piece.indices.first, std::move(window)});
         read(piece, snapshot, snapshot.before);
     }
-    inner_.enqueue(piece);
+    inner().enqueue(piece);
     for (std::size_t i = first; i < snapshots_.size(); ++i)
         read(piece, snapshots_[i], snapshots_[i].after);
 }

@@ -7,14 +7,13 @@
 namespace clfleet::runtime {
 
 /// Wraps the work of a task whose pieces are each in one part, and finds what they change in scattered arrays.
-class Scatterer final : public Work {
+class Scatterer final : public WorkWrapper {
 public:
     /// Collective.
     Scatterer(FleetState& fleet, const Task& task, Work& inner);
     ~Scatterer();
 
     void enqueue(const Piece& piece) override;
-    bool needs_whole_array(std::size_t device_number, std::size_t use) override;
     /// After the task: applies every piece's changes at the elements' homes, in the order of the pieces. Collective.
     void merge();
 
@@ -33,7 +32,6 @@ private:
 
     FleetState& fleet_;
     const Task& task_;
-    Work& inner_;
     std::vector<Snapshot> snapshots_;
 };
 

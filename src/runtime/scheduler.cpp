@@ -1,6 +1,7 @@
 #include "runtime/scheduler.hpp"
 
 #include "device/wait.hpp"
+#include "runtime/balancing.hpp"
 #include "runtime/exchange.hpp"
 
 #include <fmt/core.h>
@@ -19,18 +20,6 @@ struct Running {
     explicit Running(bool& raised) : flag(raised) { flag = true; }
     ~Running() { flag = false; }
 };
-
-plan::Shares shares_of(const FleetState& fleet, std::span<const double> weights) {
-    std::vector<std::uint64_t> largest_buffers;
-    for (const Member& member : fleet.members())
-        largest_buffers.push_back(member.largest_buffer);
-    return {weights, std::move(largest_buffers)};
-}
-
-std::vector<double> first_weights(const FleetState& fleet) {
-    const std::vector<double>& fixed = fleet.settings().weights;
-    return fixed.empty() ? std::vector<double>(fleet.members().size(), 1) : fixed;
-}
 
 [[noreturn]] void refuse(const Task& task, const plan::Refusal& refusal) {
     throw Error(fmt::format("{}: {}", name_of_use(task, refusal.use), refusal.what()));
@@ -55,9 +44,27 @@ std::string name_of_use(const Task& task, std::size_t use) {
 }
 
 Scheduler::Scheduler(FleetState& fleet)
-    : fleet_(fleet), replayer_(shares_of(fleet, first_weights(fleet)),
-                               {fleet.first_member(), fleet.first_member() + std::ssize(fleet.devices())}),
+    : fleet_(fleet), balancer_(make_balancer(fleet)),
+      replayer_(deal_shares(), {fleet.first_member(), fleet.first_member() + std::ssize(fleet.devices())}),
       backlogs_(fleet.devices().size()) {}
+
+plan::Shares Scheduler::deal_shares() {
+    std::vector<double> weights = balancer_ ? balancer_->weights() : fleet_.settings().weights;
+    weights.resize(fleet_.members().size(), 1);
+    std::vector<std::uint64_t> largest_buffers;
+    for (const Member& member : fleet_.members()) {
+        if (balancer_ && weights[largest_buffers.size()] == 0)
+            fleet_.notice(fmt::format("{} stays idle: it would slow the faster devices down. CLFLEET_WEIGHTS can give "
+                                      "it work.",
+                                      member.name));
+        largest_buffers.push_back(member.largest_buffer);
+    }
+    return {weights, std::move(largest_buffers)};
+}
+
+void Scheduler::adopt_weights() {
+    replayer_.set_shares(deal_shares());
+}
 
 void Scheduler::describe(const Task& task, std::optional<Index> rehearsal_margin) {
     if (running_)

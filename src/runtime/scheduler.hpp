@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/balancer.hpp"
 #include "plan/replay.hpp"
 #include "runtime/array_state.hpp"
 #include "runtime/task.hpp"
@@ -13,6 +14,7 @@ namespace clfleet::runtime {
 /// Turns tasks into plans and carries them out. Reduced and scattered arrays are merged a level above, in task.cpp.
 class Scheduler {
 public:
+    /// Collective.
     explicit Scheduler(FleetState& fleet);
 
     /// See runtime::run and runtime::rehearse. `work` may start no other task.
@@ -21,6 +23,10 @@ public:
     [[nodiscard]] std::vector<plan::Piece> pieces(const Task& task);
 
     [[nodiscard]] const plan::Shares& shares() const { return replayer_.shares(); }
+    /// Null where the weights never change.
+    [[nodiscard]] plan::Balancer* balancer() { return balancer_ ? &*balancer_ : nullptr; }
+    /// Cuts later tasks by the present weights.
+    void adopt_weights();
     [[nodiscard]] Statistics& statistics() { return statistics_; }
 
 private:
@@ -30,6 +36,7 @@ private:
         device::Event last_batch;
     };
 
+    [[nodiscard]] plan::Shares deal_shares();
     void describe(const Task& task, std::optional<Index> rehearsal_margin);
     [[nodiscard]] std::shared_ptr<const plan::Replay> plan_for(const Task& task);
     void mention_idle_devices(const Task& task, const plan::Replay& replay);
@@ -38,6 +45,7 @@ private:
     void enqueue(const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work);
 
     FleetState& fleet_;
+    std::optional<plan::Balancer> balancer_;
     plan::Replayer replayer_;
     std::vector<Backlog> backlogs_;
     Statistics statistics_;

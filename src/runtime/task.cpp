@@ -1,5 +1,6 @@
 #include "runtime/task.hpp"
 
+#include "runtime/balancing.hpp"
 #include "runtime/reducer.hpp"
 #include "runtime/scatterer.hpp"
 #include "runtime/scheduler.hpp"
@@ -30,23 +31,22 @@ void refuse_merged_aliases(const Task& task) {
     }
 }
 
+Task in_one_part(Task task) {
+    task.items_per_index = 0;
+    return task;
+}
+
 void run_scattering(FleetState& fleet, const Task& task, Work& work) {
     if (!has(task, Access::scatter) || count_pieces(fleet, task) <= 1) {
         fleet.scheduler().run(task, work);
         return;
     }
     Scatterer scatterer(fleet, task, work);
-    Task in_one_part = task;
-    in_one_part.items_per_index = 0;
-    fleet.scheduler().run(in_one_part, scatterer);
+    fleet.scheduler().run(in_one_part(task), scatterer);
     scatterer.merge();
 }
 
-} // namespace
-
-void run(FleetState& fleet, const Task& task, Work& work) {
-    ++fleet.scheduler().statistics().launches;
-    refuse_merged_aliases(task);
+void run_reducing(FleetState& fleet, const Task& task, Work& work) {
     if (!has(task, Access::reduce)) {
         run_scattering(fleet, task, work);
         return;
@@ -54,6 +54,23 @@ void run(FleetState& fleet, const Task& task, Work& work) {
     Reducer reducer(fleet, task, work);
     run_scattering(fleet, reducer.task(), reducer);
     reducer.merge();
+}
+
+} // namespace
+
+void run(FleetState& fleet, const Task& task, Work& work) {
+    Scheduler& scheduler = fleet.scheduler();
+    ++scheduler.statistics().launches;
+    refuse_merged_aliases(task);
+    plan::Balancer* balancer = scheduler.balancer();
+    if (!balancer || task.use_names.empty() || !balancer->should_time(task.identity)) {
+        run_reducing(fleet, task, work);
+        return;
+    }
+    Stopwatch stopwatch(fleet, work);
+    run_reducing(fleet, in_one_part(task), stopwatch);
+    if (stopwatch.report(*balancer, task.identity))
+        scheduler.adopt_weights();
 }
 
 void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work) {

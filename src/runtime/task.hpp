@@ -62,6 +62,22 @@ protected:
     ~Work() = default;
 };
 
+/// Work that adds something round other work.
+class WorkWrapper : public Work {
+public:
+    bool needs_whole_array(std::size_t device_number, std::size_t use) final {
+        return inner_.needs_whole_array(device_number, use);
+    }
+
+protected:
+    explicit WorkWrapper(Work& inner) : inner_(inner) {}
+    ~WorkWrapper() = default;
+    [[nodiscard]] Work& inner() const { return inner_; }
+
+private:
+    Work& inner_;
+};
+
 /// Cuts the task, brings each device what it lacks, and has `work` enqueue this rank's pieces. Returns when this rank's
 /// messages have arrived and left, which is at once if there are none. Collective. Throws Error for declarations that
 /// cannot be honoured, on all ranks alike, and if memory runs out.
