@@ -54,7 +54,8 @@ std::string objection_to(const Window& window, const Shape& shape, const Indices
     if (launch.range.last > limit / window.rows || window.radius > limit || window.offset > limit ||
         window.offset < -limit)
         return "its window reaches past row 2^58.";
-    if (!follows_index(window) || launch.range.empty())
+    // A shift by the whole axis is meant to leave it for all indices but the first, which reach its far end.
+    if (!follows_index(window) || launch.range.empty() || (window.offset > 0 && window.offset == shape[window.axis]))
         return {};
     const Index last_group = std::max(launch.range.last - launch.group, launch.range.first);
     const Index first_row = own_rows(window, launch, {last_group, launch.range.last}).first;
