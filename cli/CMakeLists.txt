@@ -9,13 +9,18 @@ target_link_libraries(clfleet-world PUBLIC clfleet PRIVATE fmt::fmt PNG::PNG)
 # The loops over cells need the vectoriser.
 target_compile_options(clfleet-world PRIVATE $<$<CONFIG:Release>:-O3>)
 
+add_library(clfleet-heat STATIC heat/rules.cpp)
+clfleet_embed(clfleet-heat .)
+target_include_directories(clfleet-heat INTERFACE .)
+target_link_libraries(clfleet-heat PUBLIC clfleet)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${world_sources})
+list(REMOVE_ITEM sources ${world_sources} ${CMAKE_CURRENT_SOURCE_DIR}/heat/rules.cpp)
 add_executable(clfleet-cli ${sources})
 set_target_properties(clfleet-cli PROPERTIES OUTPUT_NAME clfleet)
 clfleet_embed(clfleet-cli .)
 target_compile_definitions(clfleet-cli PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}"
                                                CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(clfleet-cli PRIVATE clfleet-world fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(clfleet-cli PRIVATE clfleet-heat clfleet-world fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Optimising these two would take most of the folder's build time, to save microseconds.
 set_source_files_properties(parser.cpp devices.cpp PROPERTIES COMPILE_OPTIONS -O0)

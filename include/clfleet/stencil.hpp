@@ -81,7 +81,7 @@ struct Stepped {
 class Stencil {
 public:
     /// `rule` is OpenCL C: an expression or a function body. Errors call it `origin`, such as its file's name.
-    Stencil(const Fleet& fleet, std::string rule, std::string origin = "rule");
+    Stencil(const Fleet& fleet, std::string_view rule, std::string origin = "rule");
     Stencil(Stencil&&) noexcept;
     Stencil& operator=(Stencil&&) noexcept;
     ~Stencil();

@@ -1,0 +1,191 @@
+// Fused steps on a GPU. A work-group marches its tile along Z, and each work-item keeps, for its block of
+// CELLS_Y x CELLS_X cells, the few planes of every step that the next step still needs (see pipeline.hpp).
+// `edge` is false wherever no boundary is in reach. For NVIDIA, a turn is compiled for each of its values.
+
+#if _PTX
+// The value of the lane `distance` further on.
+_INLINE uint shuffle32(uint value, int distance) {
+    uint result;
+    if (distance < 0)
+        __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;" : "=r"(result) : "r"(value), "r"(-distance));
+    else
+        __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(distance));
+    return result;
+}
+_INLINE uint2 shuffle64(uint2 value, int distance) {
+    return (uint2)(shuffle32(value.x, distance), shuffle32(value.y, distance));
+}
+#define FETCH_INTO_CACHE(address) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address))
+// Hides a value's origin, or the compiler would keep all that follows from it in registers of their own.
+_INLINE uint opaque(uint value) {
+    __asm__ volatile("" : "+r"(value));
+    return value;
+}
+// A required size would override the limit on registers.
+#define GROUP_SIZE
+#else
+#define FETCH_INTO_CACHE(address)
+#define opaque(value) (value)
+#define GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
+#endif
+
+#define WIDTH (LANES * CELLS_X)
+#define HEIGHT (ITEMS / LANES * CELLS_Y)
+#define WORDS (CELLS_X / WORD)
+#define LAG (LEVELS * REACH_Z)
+#define EACH_WORD EACH(j, CELLS_Y) EACH(w, WORDS)
+// Tiles start at a fixed end, not a margin before it.
+#define INSET_X (AXES > 1 && BOUNDARY_X == FIXED ? MARGIN_X : 0)
+#define INSET_Y (BOUNDARY_Y == FIXED ? MARGIN_Y : 0)
+#define HAS_ZEROS (BOUNDARY_X == ZERO || BOUNDARY_Y == ZERO || BOUNDARY_Z == ZERO)
+#define FROZEN(axis) (BOUNDARY_##axis == FIXED ? REACH_##axis : 0)
+
+// What the generated code asks about a level and a cell of the block.
+#define LEVEL_Z(t) (z - (t)*REACH_Z)
+#define CELL(t, j, i)                                                                                                  \
+    RULE_AT(edge ? PLACE_Z(LEVEL_Z(t)) : LEVEL_Z(t), edge ? PLACE_Y(y + j) : y + j, edge ? PLACE_X(x + i) : x + i, t - 1)
+#define BIT(j, i) (1u << ((j)*CELLS_X + (i)))
+#define BEGIN_LEVEL(t) kept = edge ? opaque(kept_levels >> (t - 1) & 1 ? ~0u : kept_cells) : 0;
+#define IDLE(t) (edge && t > steps)
+#define KEPT(j, i) (kept & BIT(j, i))
+#define FLIPPED(i, n) (edge && wrap(i, 2 * n) >= n)
+#define FLIPPED_Z(t) FLIPPED(LEVEL_Z(t), nz)
+#define FLIPPED_Y(j) (edge && flipped_y[j])
+#define FLIPPED_X(i) (edge && flipped_x[i])
+#define NEIGHBOUR(down, right) clamp(item + (down)*LANES + (right), 0, ITEMS - 1)
+#define ARRIVED(f, j, i)                                                                                               \
+    (zeros##f & BIT(j, i) ? 0                                                                  \
+     : FLIPPED_X(i)                               ? arrived##f[j][i / WORD].cells[WORD - 1 - i % WORD]                 \
+                                                  : arrived##f[j][i / WORD].cells[i % WORD])
+
+#define DECLARE_FIELD(f)                                                                                               \
+    typedef union {                                                                                                    \
+        bits##f bits;                                                                                                  \
+        stored##f cells[WORD];                                                                                         \
+    } word##f;                                                                                                         \
+    bits##f loading##f[CELLS_Y][WORDS];
+
+#if AXES == 1
+#define WORD_AT_EDGE(f, ahead, j, w) (BASE(f, reading[w]) + column[w])
+#else
+#define WORD_AT_EDGE(f, ahead, j, w) (SLICE(f, z + (ahead)) + (row[j] + column[w]))
+#endif
+// From the block's first cell in plane z to one of its words in a plane further ahead.
+#define DISTANCE(ahead, j, w) ((long)(ahead)*SLICE_SIZE + (long)(j)*nx + (w)*WORD)
+#define WORD_AT(f, ahead, j, w) (edge ? WORD_AT_EDGE(f, ahead, j, w) : INSIDE(f) + DISTANCE(ahead, j, w) + cell)
+
+#define LOAD(f) EACH_WORD loading##f[j][w] = *(global const bits##f*)WORD_AT(f, entering - DELAY_##f, j, w);
+#define LOOK_AHEAD(f) EACH(j, CELLS_Y) FETCH_INTO_CACHE(WORD_AT(f, entering + AHEAD - DELAY_##f, j, 0));
+#define ARRIVE(f)                                                                                                      \
+    const uint zeros##f = !edge || !HAS_ZEROS ? 0 : opaque(IS_ZERO(z - DELAY_##f, 0, 0) ? ~0u : zero_cells);           \
+    word##f arrived##f[CELLS_Y][WORDS];                                                                                \
+    EACH_WORD arrived##f[j][w].bits = loading##f[j][w];
+#define DECLARE_RESULT(f) value##f result##f[CELLS_Y][CELLS_X];
+#define STORE(f)                                                                                                       \
+    EACH_WORD {                                                                                                        \
+        word##f word;                                                                                                  \
+        EACH(i, WORD) word.cells[i] = result##f[j][w * WORD + i];                                                      \
+        if ((due & BIT(j, w * WORD)) && IS_WRITTEN(f))                                                           \
+            *(global bits##f*)(RESULTS(f, 0) + DISTANCE(-LAG, j, w) + cell) = word.bits;                         \
+    }
+
+// Plane z enters, and plane z + 1 is loaded meanwhile.
+#define TURN(at_edge)                                                                                                  \
+    {                                                                                                                  \
+        const bool edge = at_edge;                                                                                     \
+        const Index entering = 1;                                                                                  \
+        const uint due = within(z - LAG, chunk_first, chunk_last) ? written_cells : 0; \
+        const uint kept_levels = edge ? idle_levels | kept_planes(z, nz) : 0; \
+        uint kept;                                                    \
+        FIELDS(ARRIVE)                                                                                                 \
+        if (AXES > 1) {                                                                                                \
+            FIELDS(LOAD)                                                                                               \
+        }                                                                                                              \
+        if (AHEAD > 0) {                                                                                               \
+            FIELDS(LOOK_AHEAD)                                                                                         \
+        }                                                                                                              \
+        EVOLVING(DECLARE_RESULT)                                                                                       \
+        ADVANCE_LEVELS                                                                                                 \
+        EVOLVING(STORE)                                                                                                \
+        cell += SLICE_SIZE; \
+        ++z;                                                                                                           \
+    }
+
+// Whether a tile holds the result at `i`: not in its margins, unless no other tile lies that way.
+_INLINE bool holds(Index i, int size, int margin, int inset, Index tile, Index tiles) {
+    return within(i, tile == 0 ? margin - inset : margin, size - (tile == tiles - 1 ? margin - inset : margin));
+}
+
+// A bit for each level whose plane a boundary keeps as it is, when plane z enters.
+_INLINE uint kept_planes(Index z, Index nz) {
+    if (AXES == 1 || BOUNDARY_Z == PERIODIC || BOUNDARY_Z == MIRROR || REACH_Z == 0)
+        return 0;
+    const uint before_first = clamp(z - FROZEN(Z), (Index)0, (Index)LAG) / max(REACH_Z, 1);
+    const uint after_last = clamp(z - nz + FROZEN(Z), (Index)0, (Index)LAG) / max(REACH_Z, 1);
+    return ~0u << before_first | ~(~0u << after_last);
+}
+
+kernel GROUP_SIZE void advance(ARGUMENTS) {
+    const int item = get_local_id(0);
+    const Index tile_x = FIRST_X + TILE_X * span_x - MARGIN_X + INSET_X;
+    const Index tile_y = TILE_Y * span_y - MARGIN_Y + INSET_Y;
+    const Index x = tile_x + item % LANES * CELLS_X;
+    const Index y = AXES == 3 ? tile_y + item / LANES * CELLS_Y : 0;
+    const Index chunk_first = FIRST_Z + TILE_Z * span_z;
+    const Index chunk_last = lesser(chunk_first + span_z, LAST_Z);
+
+    Index row[CELLS_Y], column[WORDS], reading[WORDS];
+    bool flipped_y[CELLS_Y], flipped_x[CELLS_X];
+    EACH(j, CELLS_Y) {
+        row[j] = PLACE_Y(y + j) * nx;
+        flipped_y[j] = BOUNDARY_Y == MIRROR && wrap(y + j, 2 * ny) >= ny;
+    }
+    EACH(i, CELLS_X) flipped_x[i] = BOUNDARY_X == MIRROR && wrap(x + i, 2 * nx) >= nx;
+    EACH(w, WORDS) {
+        reading[w] = AXES == 1 ? greater(lesser(x + w * WORD, READABLE_LAST - WORD), READABLE_FIRST) : x + w * WORD;
+        column[w] = place(reading[w] / WORD, nx / WORD, BOUNDARY_X) * WORD;
+    }
+    uint kept_cells = 0, zero_cells = 0, written_cells = 0;
+    EACH(j, CELLS_Y) EACH(i, CELLS_X) {
+        const bool written = (x + i < LAST_X) & holds(x + i - tile_x, WIDTH, MARGIN_X, INSET_X, TILE_X, tiles_x) &
+                             (y + j < ny) & holds(y + j - tile_y, HEIGHT, MARGIN_Y, INSET_Y, TILE_Y, tiles_y);
+        kept_cells |= KEPT_Y(y + j) | KEPT_X(x + i) ? BIT(j, i) : 0;
+        zero_cells |= IS_ZERO(0, y + j, x + i) ? BIT(j, i) : 0;
+        written_cells |= written ? BIT(j, i) : 0;
+    }
+    // The levels beyond a short pass's steps hand their cells on unchanged.
+    const uint idle_levels = ~0u << steps;
+
+    // Turns from inner_first to inner_last touch no boundary, and no slice that the pass may not read.
+    const bool inner_tile = steps == LEVELS && tile_x >= FROZEN(X) && tile_x + WIDTH <= nx - FROZEN(X) &&
+                            (AXES < 3 || (tile_y >= FROZEN(Y) && tile_y + HEIGHT <= ny - FROZEN(Y))) &&
+                            (AXES > 1 || (tile_x >= READABLE_FIRST && tile_x + WIDTH <= READABLE_LAST));
+    const Index end = chunk_last + LAG;
+    const Index inner_first = AXES == 1 ? 0 : greater(LAG + FROZEN(Z), READABLE_FIRST + REACH_Z);
+    const Index inner_last = AXES == 1 ? 1 : lesser(end, lesser(nz, READABLE_LAST) - UNROLL - AHEAD);
+
+    STATE
+    FIELDS(DECLARE_FIELD)
+    int page = 0;
+    Index z = chunk_first - LAG;
+    long cell = (long)z * SLICE_SIZE + (long)y * nx + x;
+    {
+        const bool edge = AXES > 1 || !inner_tile;
+        const Index entering = 0;
+        FIELDS(LOAD)
+    }
+    while (z < end) {
+        const bool inner = inner_tile && within(z, inner_first, inner_last);
+#if _PTX
+        if (inner) {
+            PRAGMA(unroll 1) do {
+                EACH(turn, UNROLL) TURN(false)
+            } while (z < inner_last);
+        } else {
+            EACH(turn, UNROLL) TURN(true)
+        }
+#else
+        EACH(turn, UNROLL) TURN(!inner) // PoCL miscompiles barriers in both arms of a branch.
+#endif
+    }
+}

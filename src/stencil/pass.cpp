@@ -1,0 +1,128 @@
+#include "stencil/pass.hpp"
+
+#include "device/program.hpp"
+#include "stencil/rule.hpp"
+#include "stencil/source.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace clfleet::stencil {
+namespace {
+
+template <class T>
+T ask(const device::Device& device, cl_device_info what) {
+    return device::query<T>(clGetDeviceInfo, device.id(), what);
+}
+
+std::string build_options(const device::Device& device, const Target& target, const Tiling& tiling) {
+    std::string options;
+    if (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        options += "-cl-fp32-correctly-rounded-divide-sqrt";
+    if (target.ptx && tiling.marches())
+        options += fmt::format(" -cl-nv-maxrregcount={}", tiling.registers);
+    return options;
+}
+
+/// Sets a kernel's arguments in order.
+class Arguments {
+public:
+    Arguments(cl_kernel kernel, const device::Device& device) : kernel_(kernel), device_(device) {}
+
+    void add_bytes(std::size_t size, const void* value) {
+        device_.check(clSetKernelArg(kernel_, position_++, size, value), "clSetKernelArg");
+    }
+    template <class T>
+    void add(T value) {
+        add_bytes(sizeof value, &value);
+    }
+    void add(View view) {
+        add(view.buffer);
+        add<cl_long>(view.start);
+    }
+
+private:
+    cl_kernel kernel_;
+    const device::Device& device_;
+    cl_uint position_ = 0;
+};
+
+} // namespace
+
+Target describe(const device::Device& device) {
+    constexpr cl_device_info compute_capability = 0x4000; // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
+    const bool nvidia = device.info().platform.starts_with("NVIDIA");
+    return {.cpu = device.info().kind == DeviceKind::cpu,
+            .ptx = nvidia && ask<cl_uint>(device, compute_capability) >= 5,
+            .compute_units = static_cast<int>(device.info().compute_units),
+            .largest_group = static_cast<int>(ask<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+            .local_bytes = static_cast<Index>(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+            .vector_bytes = 4 * std::max<int>(ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 4)};
+}
+
+PassKernel::PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device)
+    : problem_(problem), tiling_(tiling), device_(device), target_(describe(device)) {
+    kernel_for(word_for({.steps = tiling.steps}));
+}
+
+int PassKernel::word_for(const Pass& pass) const {
+    Index word = std::gcd(widest_word(problem_, tiling_), problem_.extent[X]);
+    if (problem_.axes > 1)
+        return static_cast<int>(word); // Buffers start at a row, or at a multiple of any word.
+    for (const Index edge : {pass.slices.first, pass.slices.last, problem_.halo(pass.steps)})
+        word = std::gcd(word, edge);
+    for (const FieldViews& field : pass.fields)
+        for (const View& view : {field.in, field.before, field.after, field.out})
+            word = std::gcd(word, view.start);
+    return static_cast<int>(word);
+}
+
+cl_kernel PassKernel::kernel_for(int word) {
+    device::KernelHandle& kernel = kernels_[word];
+    if (kernel)
+        return kernel.get();
+    try {
+        const std::string source = generate_source(problem_, tiling_, target_, word);
+        const std::string options = build_options(device_, target_, tiling_);
+        kernel = device::make_kernel(device_, device::build_program(device_, source, options), "advance");
+    } catch (const device::CompileError& failure) {
+        throw Error(explain_build_failure(problem_, failure.what()));
+    }
+    return kernel.get();
+}
+
+void PassKernel::enqueue(const Pass& pass) {
+    const Layout layout = lay_out(problem_, tiling_, target_, pass.slices.size(), pass.steps);
+    cl_kernel kernel = kernel_for(word_for(pass));
+    Arguments arguments(kernel, device_);
+    for (const Index index :
+         {problem_.extent[Z], problem_.extent[Y], problem_.extent[X], pass.slices.first, pass.slices.last,
+          layout.span[Z], layout.span[Y], layout.span[X], layout.tiles[Y], layout.tiles[X]}) {
+        if (has_wide_indices(problem_))
+            arguments.add<cl_long>(index);
+        else
+            arguments.add(static_cast<cl_int>(index));
+    }
+    arguments.add<cl_int>(pass.steps);
+    arguments.add<cl_long>(pass.first_step);
+    for (const FieldViews& field : pass.fields) {
+        arguments.add(field.in);
+        if (problem_.wraps()) {
+            arguments.add(field.before);
+            arguments.add(field.after);
+        }
+    }
+    for (int field = 0; field < problem_.field_count(); ++field)
+        if (problem_.fields[field].evolves())
+            arguments.add(pass.fields[field].out);
+    for (const Parameter& parameter : problem_.parameters)
+        arguments.add_bytes(parameter.type.size, parameter.value.data());
+
+    const std::size_t group = tiling_.items;
+    const std::size_t items = layout.groups * group;
+    device_.check(clEnqueueNDRangeKernel(device_.queue(), kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr),
+                  "launching the stencil's kernel");
+}
+
+} // namespace clfleet::stencil

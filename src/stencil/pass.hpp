@@ -1,0 +1,62 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "stencil/tiling.hpp"
+
+#include <map>
+#include <span>
+
+namespace clfleet::stencil {
+
+Target describe(const device::Device& device);
+
+/// Part of a field in a buffer.
+struct View {
+    cl_mem buffer = nullptr;
+    /// The cell of the buffer at which the grid's first would lie; often negative.
+    Index start = 0;
+};
+
+/// Where a pass finds and leaves one field.
+struct FieldViews {
+    View in;
+    /// Where the slices at the other end of a grid that wraps are.
+    View before;
+    View after;
+    /// Null for a side field, and for a previous field that need not be written.
+    View out;
+};
+
+/// One pass over memory.
+struct Pass {
+    /// What it writes. A grid that wraps may be written up to its own length beyond either end.
+    Interval slices;
+    int steps = 1;
+    Index first_step = 0;
+    std::span<const FieldViews> fields;
+};
+
+/// A problem's kernel for one tiling on one device.
+class PassKernel {
+public:
+    /// Builds it. `problem` and `device` must outlive it. Throws an Error that points into the rule if that is at
+    /// fault.
+    PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device);
+
+    [[nodiscard]] const Tiling& tiling() const { return tiling_; }
+    /// On the device's queue, with the parameters' present values.
+    void enqueue(const Pass& pass);
+
+private:
+    [[nodiscard]] int word_for(const Pass& pass) const;
+    cl_kernel kernel_for(int word);
+
+    const Problem& problem_;
+    Tiling tiling_;
+    const device::Device& device_;
+    Target target_;
+    /// By the cells in a word.
+    std::map<int, device::KernelHandle> kernels_;
+};
+
+} // namespace clfleet::stencil

@@ -1,0 +1,64 @@
+#include "stencil/snapshots.hpp"
+
+#include "device/wait.hpp"
+
+namespace clfleet::stencil {
+
+SnapshotTaker::SnapshotTaker(Fleet fleet, const Problem& problem, const std::function<void(const Snapshot&)>& receive)
+    : fleet_(std::move(fleet)), problem_(problem), receive_(receive) {}
+
+void SnapshotTaker::copy_aside(const runtime::Piece& piece, std::span<const Use> uses) {
+    device::Device& device = piece.device;
+    for (std::size_t field = 0; field < uses.size(); ++field) {
+        const Interval cells{piece.indices.first * problem_.slice_size(), piece.indices.last * problem_.slice_size()};
+        device::Buffer buffer = device.allocate(cells.size() * uses[field].array.type().size, "a snapshot");
+        copy_slices(piece, piece.slabs[field], {buffer.get(), cells}, uses[field].array);
+        copies_.push_back(
+            {&device, field, piece.indices, std::move(buffer), device::mark(device.queue(), device.where())});
+    }
+}
+
+void SnapshotTaker::deliver(Index step) {
+    Snapshot snapshot{.step = step};
+    for (const Copy& copy : copies_)
+        snapshot.rows = hull(snapshot.rows, copy.slices);
+    for (const Copy& copy : copies_) {
+        const std::size_t slice_bytes = copy.buffer.size() / copy.slices.size();
+        std::vector<std::byte>& host = host_[copy.field];
+        host.resize(snapshot.rows.size() * slice_bytes);
+        copy.device->wait(copy.made);
+        // On the device's download queue, this would hold up the halos.
+        const device::Queue queue = copy.device->make_queue();
+        copy.device->check(clEnqueueReadBuffer(queue.get(), copy.buffer.get(), CL_TRUE, 0, copy.buffer.size(),
+                                               host.data() + (copy.slices.first - snapshot.rows.first) * slice_bytes, 0,
+                                               nullptr, nullptr),
+                           "clEnqueueReadBuffer");
+    }
+    snapshot.fields.assign(host_.begin(), host_.end());
+    receive_(snapshot);
+}
+
+void SnapshotTaker::take(const Stepper& stepper) {
+    finish();
+    std::vector<Use> uses;
+    for (int field = 0; field < problem_.field_count(); ++field)
+        if (problem_.fields[field].evolves())
+            uses.push_back(in(stepper.present(field), own));
+    host_.resize(uses.size());
+    runtime::run(*fleet_.state(), stepper.task("the stencil's snapshot", uses), [&](const runtime::Piece& piece) {
+        if (receive_)
+            copy_aside(piece, uses);
+    });
+    if (receive_)
+        delivery_ = std::async(std::launch::async, &SnapshotTaker::deliver, this, stepper.next_step());
+}
+
+void SnapshotTaker::finish() {
+    fleet_.together([this] {
+        if (delivery_.valid())
+            delivery_.get();
+    });
+    copies_.clear();
+}
+
+} // namespace clfleet::stencil

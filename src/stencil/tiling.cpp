@@ -1,0 +1,133 @@
+#include "stencil/tiling.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clfleet::stencil {
+namespace {
+
+constexpr int warp = 32;
+
+/// How many work-groups a compute unit holds at once. Each quarter of a GPU's unit has 512 registers a lane.
+int resident_groups(const Tiling& tiling) {
+    if (tiling.form == Form::strips)
+        return 1;
+    return std::max(1, 4 * (512 / tiling.registers) / static_cast<int>(divide_up(tiling.items, warp)));
+}
+
+/// How long a compute unit takes for one plane of each of `groups` work-groups.
+double crowd_duration(const Tiling& tiling, Index groups) {
+    const auto together = [&](Index count) {
+        if (tiling.form == Form::strips || count == 0)
+            return static_cast<double>(count);
+        // Each of the four schedulers needs a few warps to hide latencies.
+        const double warps = static_cast<double>(divide_up(tiling.items, warp));
+        return static_cast<double>(divide_up(count * divide_up(tiling.items, warp), 4) + 1) * 4 / warps;
+    };
+    const int resident = resident_groups(tiling);
+    const Index waves = groups / resident;
+    // Groups at the grid's edges are slower, and the last wave waits for them.
+    constexpr double straggling = 0.15;
+    return static_cast<double>(waves) * together(resident) + together(groups % resident) +
+           straggling * together(std::min<Index>(groups, resident));
+}
+
+void cut_across(const Problem& problem, const Tiling& tiling, Axis axis, Index extent, int steps, Layout& layout) {
+    const Index size = axis == X ? tiling.width() : tiling.height();
+    const Index reach = problem.rule.reach[axis];
+    const bool whole_axis = axis != problem.cut();
+    if (tiling.marches()) {
+        const Index edge = margin(problem, tiling, axis);
+        // Nothing beyond a fixed end is read, so the tile there needs no margin.
+        const Index spared = whole_axis && problem.boundary[axis] == Boundary::fixed ? 2 * edge : 0;
+        layout.span[axis] = size - 2 * edge;
+        layout.tiles[axis] = size > 2 * edge ? divide_up(std::max<Index>(extent - spared, 1), size - 2 * edge) : 0;
+    } else if (whole_axis && problem.boundary[axis] != Boundary::periodic && extent + 2 * reach <= size) {
+        layout.span[axis] = extent;
+    } else {
+        const Index most = size - 2 * reach * steps;
+        layout.tiles[axis] = most > 0 ? divide_up(extent, most) : 0;
+        layout.span[axis] = most > 0 ? divide_up(extent, layout.tiles[axis]) : 0;
+    }
+}
+
+/// Cuts Z into the chunks that finish soonest: short ones fill the device, but each repeats its neighbours' halo.
+void cut_along(const Problem& problem, const Tiling& tiling, const Target& target, Index planes, int steps,
+               Layout& layout) {
+    const Index across = layout.tiles[X] * layout.tiles[Y];
+    const Index reach = problem.rule.reach[Z];
+    const Index warm_up = (tiling.marches() ? 2 * tiling.steps * reach + 2 : (steps + 1) * reach + 1);
+    const int resident = resident_groups(tiling);
+    const auto consider = [&](Index groups_per_unit) {
+        const Index chunk = divide_up(planes, std::max<Index>(groups_per_unit * target.compute_units / across, 1));
+        const Index chunks = divide_up(planes, chunk);
+        const double duration = crowd_duration(tiling, divide_up(across * chunks, target.compute_units)) *
+                                static_cast<double>(divide_up(chunk + warm_up, tiling.unroll) * tiling.unroll);
+        if (layout.groups == 0 || duration < layout.duration) {
+            layout.span[Z] = chunk;
+            layout.tiles[Z] = chunks;
+            layout.groups = across * chunks;
+            layout.duration = duration;
+        }
+    };
+    if (tiling.crowd > 0)
+        return consider(tiling.crowd);
+    constexpr int most_waves = 32;
+    for (int groups = 1; groups <= most_waves * resident; groups += groups < resident ? 1 : resident)
+        consider(groups);
+}
+
+Layout lay_out_direct(const Problem& problem, const Tiling& tiling, const Target& target, Index slices) {
+    // A work-item that takes several planes finds most of its taps in the cache, if there are enough to go round.
+    const Index cells = slices * problem.slice_size();
+    const Index busy = Index{target.compute_units} * 4096;
+    Layout layout;
+    layout.span[Z] = problem.axes == 1 ? 1 : std::clamp<Index>(cells / busy, 1, tiling.unroll);
+    layout.groups = divide_up(divide_up(slices, layout.span[Z]) * problem.slice_size(), tiling.items);
+    layout.duration =
+        crowd_duration(tiling, divide_up(layout.groups, target.compute_units)) * static_cast<double>(layout.span[Z]);
+    return layout;
+}
+
+} // namespace
+
+std::string Tiling::text() const {
+    if (form == Form::direct)
+        return "1 step a pass, straight from memory";
+    const char* where = form == Form::strips     ? "the cache"
+                        : form == Form::shuffles ? "registers, with shuffles"
+                                                 : "registers and local memory";
+    return fmt::format("{} step{} a pass, tiles of {}{} in {}", steps, steps == 1 ? "" : "s",
+                       height() > 1 ? fmt::format("{} x ", height()) : "", width(), where);
+}
+
+int margin(const Problem& problem, const Tiling& tiling, Axis axis) {
+    const int unit = axis == X ? widest_word(problem, tiling) : 1;
+    return static_cast<int>(divide_up(tiling.steps * problem.rule.reach[axis], unit)) * unit;
+}
+
+int strip_planes(const Problem& problem, const Tiling& tiling) {
+    const int live = (tiling.steps + 1) * problem.rule.reach[Z] + tiling.unroll;
+    return problem.axes == 2 ? 3 * live : live;
+}
+
+int widest_word(const Problem& problem, const Tiling& tiling) {
+    int cells = tiling.marches() ? tiling.cells_x : 1;
+    for (const Field& field : problem.fields)
+        cells = std::min(cells, 16 / static_cast<int>(field.type.size));
+    return cells;
+}
+
+Layout lay_out(const Problem& problem, const Tiling& tiling, const Target& target, Index slices, int steps) {
+    if (tiling.form == Form::direct)
+        return lay_out_direct(problem, tiling, target, slices);
+    Layout layout;
+    cut_across(problem, tiling, X, problem.axes == 1 ? slices : problem.extent[X], steps, layout);
+    cut_across(problem, tiling, Y, problem.extent[Y], steps, layout);
+    if (layout.tiles[X] > 0 && layout.tiles[Y] > 0)
+        cut_along(problem, tiling, target, problem.axes == 1 ? 1 : slices, steps, layout);
+    return layout;
+}
+
+} // namespace clfleet::stencil

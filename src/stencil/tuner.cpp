@@ -1,0 +1,189 @@
+#include "stencil/tuner.hpp"
+
+#include "runtime/fleet_state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace clfleet::stencil {
+namespace {
+
+/// Long enough to time reliably.
+constexpr double trial_seconds = 0.02;
+/// A kernel that no cache holds, until one has been seen to take longer.
+constexpr double usual_build_seconds = 2;
+
+/// The seconds that the slowest rank takes.
+double time_together(runtime::FleetState& fleet, const std::function<void()>& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::vector<double> all =
+        fleet.allgather(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    return *std::max_element(all.begin(), all.end());
+}
+
+} // namespace
+
+Tuner::Tuner(Fleet fleet, const Problem& problem, Stepper& stepper)
+    : fleet_(std::move(fleet)), problem_(problem), stepper_(stepper), cache_(fleet_.state()->settings()),
+      slices_each_(divide_up(problem.slices(), fleet_.device_count())), search_({}, {}, true),
+      build_seconds_(usual_build_seconds) {
+    for (const auto& device : fleet_.state()->devices()) {
+        targets_.push_back(describe(*device));
+        choices_.push_back(choose_tilings(problem, targets_.back(), slices_each_));
+    }
+    agree();
+    search_ = first_search();
+    search_.restore(fleet_.broadcast(fleet_.rank() == 0 ? cache_.load(record_key()).value_or("") : ""));
+    step_seconds_ = agreed_[search_.best().choice].seconds;
+}
+
+/// Devices of different kinds have different lists; a short list repeats its last entry.
+void Tuner::agree() {
+    struct Offer {
+        std::size_t count = 0;
+        std::array<Agreed, most_choices> choices;
+
+        void merge(const Offer& other) {
+            for (std::size_t i = 0; i < most_choices; ++i)
+                choices[i] = {count == 0 ? other.choices[i].steps : std::min(choices[i].steps, other.choices[i].steps),
+                              std::max(choices[i].seconds, other.choices[i].seconds)};
+            count = std::max(count, other.count);
+        }
+    };
+    Offer mine;
+    for (const std::vector<Choice>& list : choices_) {
+        Offer offer{list.size()};
+        for (std::size_t i = 0; i < most_choices; ++i) {
+            const Choice& choice = list[std::min(i, list.size() - 1)];
+            offer.choices[i] = {choice.tiling.steps, choice.seconds};
+        }
+        mine.merge(offer);
+    }
+    Offer all;
+    for (const Offer& offer : fleet_.state()->allgather(mine))
+        all.merge(offer);
+    agreed_.assign(all.choices.begin(), all.choices.begin() + all.count);
+    built_.resize(all.count);
+}
+
+/// Rounds of several passes need buffers between them. That suits only small grids, but only those wait for halos.
+int Tuner::most_passes(int choice) const {
+    Index room = Index{64} << 20;
+    for (const runtime::Member& member : fleet_.state()->members())
+        room = std::min(room, static_cast<Index>(member.largest_buffer / 4));
+    const Index spare_slices = room / (2 * problem_.slice_size() * problem_.cell_bytes(true)) - slices_each_;
+    const Index deepest = std::min({spare_slices / 2, slices_each_, Index{4096}});
+    const Index each = problem_.halo(agreed_[choice].steps);
+    return fleet_.device_count() == 1 || each == 0 ? 1 : static_cast<int>(std::max<Index>(deepest / each, 1));
+}
+
+/// Starts with the halo whose repeated work balances a guess at the wait for an exchange.
+Search Tuner::first_search() const {
+    std::vector<int> limits(agreed_.size());
+    for (int choice = 0; choice < std::ssize(limits); ++choice)
+        limits[choice] = most_passes(choice);
+    const double exchange_seconds = fleet_.ranks() > 1 ? 600e-6 : 60e-6;
+    const auto step_seconds = [&](int passes) {
+        const Index steps = Index{passes} * agreed_[0].steps;
+        return exchange_seconds / static_cast<double>(steps) +
+               agreed_[0].seconds * static_cast<double>(problem_.halo(steps)) / static_cast<double>(slices_each_);
+    };
+    int passes = 1;
+    while (2 * passes <= limits[0] && step_seconds(2 * passes) < step_seconds(passes))
+        passes *= 2;
+    return {{.passes = passes, .overlap = passes == 1}, limits, fleet_.device_count() == 1};
+}
+
+std::string Tuner::record_key() const {
+    runtime::FleetState& fleet = *fleet_.state();
+    std::string key = fmt::format("stencil tuning {}", identify(problem_));
+    for (const runtime::Member& member : fleet.members())
+        key += fmt::format("|{} {} {}", member.model, member.rank, fleet.channel().host_of(member.rank));
+    for (const Choice& choice : choices_.front())
+        key += fmt::format("|{} {}", choice.tiling.text(), choice.tiling.items);
+    return key;
+}
+
+Schedule Tuner::schedule(Tuning tuning) const {
+    Schedule result{.round_steps = Index{tuning.passes} * agreed_[tuning.choice].steps, .overlap = tuning.overlap};
+    for (const std::vector<Choice>& list : choices_)
+        result.tilings.push_back(list[std::min<std::size_t>(tuning.choice, list.size() - 1)].tiling);
+    return result;
+}
+
+void Tuner::follow(Tuning tuning) {
+    const auto build = [&] { stepper_.follow(schedule(tuning)); };
+    if (built_[tuning.choice])
+        return build();
+    build_seconds_ = std::max(build_seconds_, time_together(*fleet_.state(), [&] { fleet_.together(build); }));
+    built_[tuning.choice] = true;
+}
+
+void Tuner::begin(Index steps) {
+    spent_seconds_ = 0;
+    if (steps > 1)
+        return follow(search_.best());
+    // A GPU takes a single step as fast with the kernel that is the quickest to build.
+    Schedule single = schedule(search_.best());
+    for (std::size_t number = 0; number < targets_.size(); ++number)
+        if (!targets_[number].cpu)
+            single.tilings[number] = direct_tiling(targets_[number]);
+    fleet_.together([&] { stepper_.follow(single); });
+}
+
+/// A round to warm up, and then at least two.
+Index Tuner::trial_steps(Tuning tuning) const {
+    const Index round = Index{tuning.passes} * agreed_[tuning.choice].steps;
+    return round * (3 + static_cast<Index>(trial_seconds / step_seconds_) / round);
+}
+
+std::optional<Tuning> Tuner::affordable_trial(Index available, Index certain) const {
+    const double left = tuning_allowance(static_cast<double>(certain) * step_seconds_) - spent_seconds_;
+    for (const Tuning tuning : search_.untried()) {
+        // At worst, a neighbour should be half as slow again.
+        const double cost = 0.5 * static_cast<double>(trial_steps(tuning)) * step_seconds_ +
+                            (built_[tuning.choice] ? 0 : build_seconds_);
+        if (cost <= left && trial_steps(tuning) + (measured_ ? 0 : trial_steps(search_.best())) <= available)
+            return tuning;
+    }
+    return {};
+}
+
+double Tuner::time_steps(Tuning tuning, const Advance& advance) {
+    follow(tuning);
+    const Index round = stepper_.schedule().round_steps;
+    const Index timed = trial_steps(tuning) - round;
+    advance(round);
+    fleet_.finish();
+    const double seconds = time_together(*fleet_.state(), [&] {
+        advance(timed);
+        fleet_.finish();
+    });
+    return seconds / static_cast<double>(timed);
+}
+
+Index Tuner::explore(Index available, Index certain, const Advance& advance) {
+    const Index start = stepper_.next_step();
+    const auto taken = [&] { return stepper_.next_step() - start; };
+    while (const std::optional<Tuning> trial = affordable_trial(available - taken(), certain)) {
+        if (!measured_) {
+            step_seconds_ = time_steps(search_.best(), advance);
+            measured_ = true;
+            continue;
+        }
+        const double worth = static_cast<double>(trial_steps(*trial)) * step_seconds_;
+        double seconds = 0;
+        spent_seconds_ += time_together(*fleet_.state(), [&] { seconds = time_steps(*trial, advance); }) - worth;
+        if (search_.record(*trial, seconds / step_seconds_))
+            step_seconds_ = seconds;
+        follow(search_.best());
+        if (fleet_.rank() == 0)
+            cache_.store(record_key(), search_.save());
+    }
+    return taken();
+}
+
+} // namespace clfleet::stencil
