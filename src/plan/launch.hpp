@@ -5,7 +5,6 @@
 #include <clfleet/error.hpp>
 
 #include <compare>
-#include <optional>
 #include <vector>
 
 namespace clfleet::plan {
@@ -24,8 +23,8 @@ struct ArrayUse {
 struct Launch {
     Indices indices;
     std::vector<ArrayUse> uses;
-    /// If set, the launch is cut as usual but writes nothing, and reads this many more rows round every window.
-    std::optional<Index> rehearsal_margin;
+    /// If set, the launch is cut as usual but writes nothing: it only fetches all that it touches.
+    bool rehearsal = false;
 };
 
 /// Where one buffer of an array lies. A device has several slabs only for arrays too large for one.

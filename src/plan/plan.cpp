@@ -43,13 +43,12 @@ private:
             if (use.array != array || use.access == Access::reduce)
                 continue;
             const auto add = [&](Region& region, const Window& window) {
-                const Window widened = window.widen(launch_.rehearsal_margin.value_or(0));
-                region = region | elements_touched(widened, use.shape, launch_.indices, part);
+                region = region | elements_touched(window, use.shape, launch_.indices, part);
             };
             if (use.access != Access::out)
                 add(result.touched, use.reads);
             if (writes_in_place(use))
-                add(launch_.rehearsal_margin ? result.touched : result.written, use.writes);
+                add(launch_.rehearsal ? result.touched : result.written, use.writes);
         }
         result.touched = result.touched | result.written;
         return result;

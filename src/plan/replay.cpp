@@ -44,8 +44,7 @@ void Replayer::forget() {
 
 void Replayer::describe(const Launch& launch) {
     const Indices& indices = launch.indices;
-    key_.assign({indices.range.first, indices.range.last, indices.group, indices.granule,
-                 launch.rehearsal_margin.value_or(-1)});
+    key_.assign({indices.range.first, indices.range.last, indices.group, indices.granule, launch.rehearsal});
     for (const ArrayUse& use : launch.uses) {
         key_.insert(key_.end(), {static_cast<Index>(use.array), static_cast<Index>(use.element_size),
                                  static_cast<Index>(use.access), use.shape.axes()});

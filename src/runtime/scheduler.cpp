@@ -66,13 +66,13 @@ void Scheduler::adopt_weights() {
     replayer_.set_shares(deal_shares());
 }
 
-void Scheduler::describe(const Task& task, std::optional<Index> rehearsal_margin) {
+void Scheduler::describe(const Task& task, bool rehearsal) {
     if (running_)
         throw Error(fmt::format("{} was called while another launch was being enqueued, as from a window's function. "
                                 "Make the call before or after.",
                                 task.name));
     launch_.indices = task.indices;
-    launch_.rehearsal_margin = rehearsal_margin;
+    launch_.rehearsal = rehearsal;
     launch_.uses.clear();
     arrays_.clear();
     holdings_.clear();
@@ -90,7 +90,7 @@ void Scheduler::describe(const Task& task, std::optional<Index> rehearsal_margin
 }
 
 std::vector<plan::Piece> Scheduler::pieces(const Task& task) try {
-    describe(task, {});
+    describe(task, /*rehearsal=*/false);
     return plan::cut(launch_, shares());
 } catch (const plan::Refusal& refusal) {
     refuse(task, refusal);
@@ -102,15 +102,15 @@ std::shared_ptr<const plan::Replay> Scheduler::plan_for(const Task& task) try {
     refuse(task, refusal);
 }
 
-void Scheduler::run(const Task& task, Work& work, std::optional<Index> rehearsal_margin) {
-    describe(task, rehearsal_margin);
+void Scheduler::run(const Task& task, Work& work, bool rehearsal) {
+    describe(task, rehearsal);
     const Running running(running_);
     const std::shared_ptr<const plan::Replay> replay = plan_for(task);
     std::uint64_t details = task.identity ^ replayer_.fingerprint();
     for (const ArrayState* array : arrays_)
         details = details * 31 + array->number();
     fleet_.channel().note_call(task.name, details);
-    if (replay->piece_count < fleet_.members().size() && !task.use_names.empty() && !rehearsal_margin)
+    if (replay->piece_count < fleet_.members().size() && !task.use_names.empty() && !rehearsal)
         mention_idle_devices(task, *replay);
 
     try {
@@ -122,7 +122,7 @@ void Scheduler::run(const Task& task, Work& work, std::optional<Index> rehearsal
     }
     for (const plan::ArrayUse& use : launch_.uses)
         arrays_[use.array]->record(replay->after[use.array],
-                                   use.access != Access::in && use.access != Access::reduce && !rehearsal_margin);
+                                   use.access != Access::in && use.access != Access::reduce && !rehearsal);
 }
 
 void Scheduler::mention_idle_devices(const Task& task, const plan::Replay& replay) {
@@ -164,14 +164,14 @@ void Scheduler::carry_out(const Task& task, const plan::Replay& replay, Work& wo
     }
 
     const auto early = [&](const plan::LocalPiece& piece) {
-        return launch_.rehearsal_margin ? Interval{piece.indices.first, piece.indices.first} : early_part(task, piece);
+        return launch_.rehearsal ? Interval{piece.indices.first, piece.indices.first} : early_part(task, piece);
     };
     const bool overlapped = std::ranges::any_of(replay.pieces, [&](const auto& each) { return !early(each).empty(); });
     Exchange exchange(fleet_, replay.transfers, arrays_, overlapped);
     for (const plan::LocalPiece& piece : replay.pieces)
         enqueue(piece, {early(piece)}, work);
     const std::uint64_t sent = exchange.complete();
-    statistics_.bytes_moved += launch_.rehearsal_margin ? 0 : sent;
+    statistics_.bytes_moved += sent;
     for (const plan::LocalPiece& piece : replay.pieces)
         enqueue(piece, {{piece.indices.first, early(piece).first}, {early(piece).last, piece.indices.last}}, work);
 }

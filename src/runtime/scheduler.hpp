@@ -18,7 +18,7 @@ public:
     explicit Scheduler(FleetState& fleet);
 
     /// See runtime::run and runtime::rehearse. `work` may start no other task.
-    void run(const Task& task, Work& work, std::optional<Index> rehearsal_margin = {});
+    void run(const Task& task, Work& work, bool rehearsal = false);
     /// All ranks' pieces. Local.
     [[nodiscard]] std::vector<plan::Piece> pieces(const Task& task);
 
@@ -37,7 +37,7 @@ private:
     };
 
     [[nodiscard]] plan::Shares deal_shares();
-    void describe(const Task& task, std::optional<Index> rehearsal_margin);
+    void describe(const Task& task, bool rehearsal);
     [[nodiscard]] std::shared_ptr<const plan::Replay> plan_for(const Task& task);
     void mention_idle_devices(const Task& task, const plan::Replay& replay);
     void prepare_slabs(const Task& task, const plan::LocalPiece& piece, Work& work);

@@ -73,8 +73,8 @@ void run(FleetState& fleet, const Task& task, Work& work) {
         scheduler.adopt_weights();
 }
 
-void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work) {
-    fleet.scheduler().run(task, work, margin);
+void rehearse(FleetState& fleet, const Task& task, Work& work) {
+    fleet.scheduler().run(task, work, /*rehearsal=*/true);
 }
 
 std::size_t count_pieces(FleetState& fleet, const Task& task) {

@@ -83,9 +83,9 @@ private:
 /// cannot be honoured, on all ranks alike, and if memory runs out.
 void run(FleetState& fleet, const Task& task, Work& work);
 
-/// Shows `work` the pieces that `run` would, each in one part, with `margin` more rows of true data round every window.
-/// `work` must not change the slabs. Uses that reduce get none. Collective.
-void rehearse(FleetState& fleet, const Task& task, Index margin, Work& work);
+/// Shows `work` the pieces that `run` would, each in one part, with their windows in place; `run` then finds them
+/// there. The slabs last until the next task, and must not be changed. Uses that reduce get none. Collective.
+void rehearse(FleetState& fleet, const Task& task, Work& work);
 
 /// Into how many pieces `run` would cut the task, over the whole fleet. Local.
 std::size_t count_pieces(FleetState& fleet, const Task& task);
