@@ -17,7 +17,7 @@ bool counts_groups(const Use& use) {
 } // namespace
 
 KernelState::KernelState(ProgramState& program, std::string_view name)
-    : fleet_(program.fleet()), name_(name), title_(fmt::format("kernel '{}'", name)),
+    : fleet_(program.fleet()), checker_(program.checker()), name_(name), title_(fmt::format("kernel '{}'", name)),
       identity_(XXH3_64bits_withSeed(name.data(), name.size(), program.outline().source().identity)),
       traits_(program.outline(), name) {
     fleet_.channel().note_call(title_, identity_);
@@ -81,6 +81,7 @@ void KernelState::launch(const Extent& extent, std::span<const Argument> argumen
                              .uses = call_.uses,
                              .use_names = call_.use_names,
                              .items_per_index = geometry.items_per_index()};
+    checker_.consider({task, *this, call_, devices_, schedule_});
     runtime::run(fleet_, task, *this);
 }
 

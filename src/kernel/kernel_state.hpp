@@ -23,6 +23,7 @@ private:
     bool needs_whole_array(std::size_t device_number, std::size_t use) override;
 
     runtime::FleetState& fleet_;
+    Checker& checker_;
     std::string name_;
     /// For errors: "kernel 'blur'".
     std::string title_;
@@ -32,6 +33,7 @@ private:
     std::deque<DeviceKernel> devices_;
     std::size_t free_local_bytes_ = -1;
 
+    CheckSchedule schedule_;
     Call call_;
     /// What `call_.geometry` was resolved from.
     std::optional<std::pair<Extent, bool>> resolved_;

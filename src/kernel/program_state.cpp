@@ -9,7 +9,7 @@
 namespace clfleet::kernel {
 
 ProgramState::ProgramState(std::shared_ptr<runtime::FleetState> fleet, const std::function<Source()>& read)
-    : fleet_(std::move(fleet)) {
+    : fleet_(std::move(fleet)), checker_(*fleet_) {
     fleet_->channel().note_call("compile");
     fleet_->together([&] {
         source_ = read();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/check/checker.hpp"
 #include "kernel/device_program.hpp"
 #include "runtime/fleet_state.hpp"
 
@@ -17,6 +18,7 @@ public:
     [[nodiscard]] runtime::FleetState& fleet() const { return *fleet_; }
     [[nodiscard]] const Outline& outline() const { return *outline_; }
     [[nodiscard]] std::deque<DeviceProgram>& devices() { return devices_; }
+    [[nodiscard]] Checker& checker() { return checker_; }
     /// Throws Error unless every device has the kernel, with the same parameters.
     [[nodiscard]] std::vector<Parameter> parameters_of(std::string_view kernel) const;
     [[nodiscard]] std::vector<std::string> kernel_names() const;
@@ -27,6 +29,7 @@ private:
     void build();
 
     std::shared_ptr<runtime::FleetState> fleet_;
+    Checker checker_;
     Source source_;
     std::optional<Outline> outline_;
     std::deque<DeviceProgram> devices_;

@@ -24,10 +24,9 @@ std::vector<T> counting(Index count, T first = 0) {
     return values;
 }
 
-/// Three devices in each rank, however the test program was started.
-inline Fleet divided_fleet(Check check) {
+inline Fleet fleet_with(const std::string& devices, Check check) {
     Settings settings = Settings::from_environment();
-    settings.devices = "0,0,0";
+    settings.devices = devices;
     settings.check = check;
     return Fleet(settings);
 }

@@ -1,0 +1,170 @@
+#include "kernel/check/checker.hpp"
+
+#include "kernel/check/diagnosis.hpp"
+#include "kernel/check/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace clfleet::kernel {
+namespace {
+
+/// A kernel that takes longer on part of a piece is only sampled, however small its arrays.
+constexpr double quick_seconds = 250e-6;
+/// What repeated checks of large arrays may take: this much, and this share of the program's life.
+constexpr double free_seconds = 4e-3;
+constexpr double affordable_share = 0.005;
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::uint64_t largest_array_bytes(const runtime::Task& task) {
+    std::uint64_t largest = 0;
+    for (const Use& use : task.uses)
+        largest = std::max<std::uint64_t>(largest, use.array.size() * use.array.type().size);
+    return largest;
+}
+
+/// Chooses and examines the samples of one piece. Its functions throw Error for what they find.
+struct Inspection {
+    runtime::FleetState& fleet;
+    const Candidate& launch;
+    const Evidence::Piece& piece;
+    Workbench& bench;
+    DeviceKernel& kernel = launch.kernels[piece.device_number];
+    Index step = kernel.step(launch.call);
+
+    /// Returns the seconds that the kernel took.
+    double examine(Interval part, bool thorough = false) const {
+        std::optional<Sample> sample;
+        try {
+            sample.emplace(bench, kernel, launch.call, part, piece.truths, thorough);
+        } catch (const Error& error) {
+            if (thorough)
+                return examine(part);
+            if (fleet.settings().check == Check::all)
+                throw;
+            // The launch itself may still fit.
+            fleet.notice(fmt::format("the windows of {} are not checked: {}", launch.task.name, error.what()));
+            return 0;
+        }
+        if (const std::optional<Finding> finding = sample->examine())
+            throw Error(diagnose(*sample, *finding, launch.call, part, launch.task.name));
+        return sample->seconds();
+    }
+
+    /// The groups beside the cuts. The range's own ends come last, since an array's edge hides half of a halo.
+    [[nodiscard]] double examine_ends(Interval part) const {
+        const Interval low = intersect({part.first, part.first + step}, part);
+        const Interval high = intersect({part.last - step, part.last}, part);
+        const bool low_first = part.first != launch.task.indices.range.first;
+        const double seconds = examine(low_first ? low : high);
+        return low == high ? seconds : std::min(seconds, examine(low_first ? high : low));
+    }
+
+    /// Examines ever more of the piece while that is quick. Returns whether all of it was.
+    [[nodiscard]] bool examine_while_quick() const {
+        double seconds = examine_ends(piece.indices);
+        for (Index length = step; length < piece.indices.size() && seconds < quick_seconds;) {
+            length = std::min(8 * length, piece.indices.size());
+            seconds = examine({piece.indices.first, piece.indices.first + length});
+        }
+        return seconds < quick_seconds;
+    }
+
+    /// An undivided launch is cut in two for this, since it has nothing outside its windows.
+    void examine_wholly() const {
+        const Interval all = piece.indices;
+        const Index cut = all.first + (all == launch.task.indices.range ? all.size() / step / 2 * step : 0);
+        for (const Interval part : {Interval{cut, all.last}, Interval{all.first, cut}}) {
+            if (part.empty())
+                continue;
+            examine(part, /*thorough=*/true);
+            if (part.size() > step)
+                (void)examine_ends(part);
+        }
+    }
+
+    /// One sample in the whole fleet gets whole-size scratch, whatever that costs. It lies off centre, where a mirrored
+    /// or transposed index is far away.
+    void examine_far() const {
+        const plan::Indices& all = launch.task.indices;
+        const Index first = all.range.first + all.range.size() / all.granule * 2 / 3 * all.granule;
+        if (piece.indices.contains({first, first + 1}))
+            examine(intersect({first, first + step}, piece.indices), /*thorough=*/true);
+    }
+};
+
+} // namespace
+
+void Checker::consider(const Candidate& launch) {
+    const Check mode = fleet_.settings().check;
+    if (mode == Check::off || (mode == Check::sampled && !is_divided(launch.task)) || launch.task.uses.empty() ||
+        std::ranges::count(launch.task.uses, Access::bare, &Use::access) != 0)
+        return;
+    CheckRecord every_time;
+    CheckRecord* record = mode == Check::all ? &every_time : launch.schedule.count(launch.call);
+    if (!record || (largest_array_bytes(launch.task) > small_array_bytes && !can_afford(*record)))
+        return;
+    try {
+        check(launch, *record);
+    } catch (...) {
+        *record = {}; // a caller that carries on must not get the same launch past the check
+        throw;
+    }
+}
+
+bool Checker::is_divided(const runtime::Task& task) {
+    return fleet_.members().size() > 1 || (largest_array_bytes(task) > fleet_.members().front().largest_buffer / 2 &&
+                                           runtime::count_pieces(fleet_, task) > 1);
+}
+
+bool Checker::can_afford(const CheckRecord& record) {
+    if (record.launches <= 2 || seconds_spent_ + record.seconds <= free_seconds)
+        return true;
+    const double life = fleet_.allgather(seconds_since(made_)).front();
+    return seconds_spent_ + record.seconds <= free_seconds + affordable_share * life;
+}
+
+void Checker::check(const Candidate& launch, CheckRecord& record) {
+    Evidence evidence(fleet_, launch.task, launch.work);
+    const Clock::time_point start = Clock::now();
+    evidence.share_small_arrays();
+    const auto inspect = [&](const std::function<void(const Inspection&)>& look) {
+        fleet_.together([&] {
+            for (const Evidence::Piece& piece : evidence.pieces())
+                look({fleet_, launch, piece, bench(piece.device_number)});
+        });
+    };
+    const std::uint64_t largest = largest_array_bytes(launch.task);
+    if (fleet_.settings().check == Check::all) {
+        inspect(&Inspection::examine_wholly);
+    } else if (record.launches > 1) {
+        inspect([&](const Inspection& each) {
+            (void)(record.is_quick ? each.examine(each.piece.indices) : each.examine_ends(each.piece.indices));
+        });
+        // The rank that came last has not waited for the others' earlier work.
+        record.seconds = std::ranges::min(fleet_.allgather(seconds_since(start)));
+        seconds_spent_ += record.seconds;
+    } else if (largest <= small_array_bytes) {
+        record.is_quick = true;
+        inspect([&](const Inspection& each) { record.is_quick &= each.examine_while_quick(); });
+    } else {
+        // First, and with a verdict of its own: on the other samples' short scratch, a far access may crash a GPU.
+        if (largest > modest_array_bytes)
+            inspect(&Inspection::examine_far);
+        inspect([&](const Inspection& each) { (void)each.examine_ends(each.piece.indices); });
+    }
+}
+
+Workbench& Checker::bench(std::size_t device_number) {
+    std::unique_ptr<Workbench>& bench = benches_[device_number];
+    if (device::Device& device = *fleet_.devices()[device_number]; !bench)
+        bench =
+            device.works_in_host_memory() ? make_host_workbench(device) : make_device_workbench(fleet_, device_number);
+    return *bench;
+}
+
+} // namespace clfleet::kernel

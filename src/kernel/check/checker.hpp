@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernel/check/schedule.hpp"
+#include "kernel/check/workbench.hpp"
+#include "kernel/device_kernel.hpp"
+
+#include <chrono>
+#include <deque>
+
+namespace clfleet::kernel {
+
+/// A launch that is about to run.
+struct Candidate {
+    const runtime::Task& task;
+    runtime::Work& work;
+    const Call& call;
+    /// One for each of this rank's devices.
+    std::deque<DeviceKernel>& kernels;
+    CheckSchedule& schedule;
+};
+
+/// Checks the windows of a program's launches, and keeps the time that this takes a small share of the whole.
+class Checker {
+public:
+    explicit Checker(runtime::FleetState& fleet) : fleet_(fleet), benches_(fleet.devices().size()) {}
+
+    /// Checks the launch if it is due. Collective. Throws Error, on all ranks, for an access outside a window.
+    void consider(const Candidate& launch);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    [[nodiscard]] bool is_divided(const runtime::Task& task);
+    [[nodiscard]] bool can_afford(const CheckRecord& record);
+    void check(const Candidate& launch, CheckRecord& record);
+    [[nodiscard]] Workbench& bench(std::size_t device_number);
+
+    runtime::FleetState& fleet_;
+    std::vector<std::unique_ptr<Workbench>> benches_;
+    Clock::time_point made_ = Clock::now();
+    /// On checks other than a launch's first.
+    double seconds_spent_ = 0;
+};
+
+} // namespace clfleet::kernel

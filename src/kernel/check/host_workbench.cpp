@@ -1,0 +1,174 @@
+#include "kernel/check/workbench.hpp"
+
+#include "device/sizes.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace clfleet::kernel {
+namespace {
+
+/// Addresses for a whole array, however large. Only the pages that are touched take memory, and the system tells which
+/// those are; so an access far from its window is neither a crash nor missed.
+class LazyPages {
+public:
+    LazyPages(device::Device& device, std::size_t bytes)
+        : bytes_(bytes), start_(static_cast<std::byte*>(mmap(nullptr, bytes + 2 * guard, PROT_READ | PROT_WRITE,
+                                                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
+        if (start_ == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+            throw Error(fmt::format("{} cannot map {} of addresses", device.where(), device::size_text(bytes)));
+#ifdef MADV_NOHUGEPAGE
+        madvise(start_, bytes + 2 * guard, MADV_NOHUGEPAGE);
+#endif
+        // The device uses these very addresses, so the buffer need not be as long as they are.
+        buffer_ = device::Memory(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, page, data(), nullptr));
+    }
+    LazyPages(const LazyPages&) = delete;
+    LazyPages& operator=(const LazyPages&) = delete;
+    ~LazyPages() {
+        munmap(start_, bytes_ + 2 * guard);
+    }
+
+    [[nodiscard]] std::byte* data() const {
+        return start_ + guard;
+    }
+    [[nodiscard]] cl_mem buffer() const {
+        return buffer_.get();
+    }
+
+    /// Some sandboxes report every page as touched.
+    [[nodiscard]] bool tells_touches() const {
+        unsigned char state = 1;
+        return mincore(start_, page, &state) == 0 && (state & 1) == 0;
+    }
+
+    /// The elements on pages that have been read or written.
+    [[nodiscard]] plan::Region touched(Index element_size) const {
+        std::vector<unsigned char> states((bytes_ + page - 1) / page);
+        mincore(data(), bytes_, states.data());
+        plan::Region elements;
+        const auto is_touched = [](unsigned char state) { return (state & 1) != 0; };
+        for (auto at = states.begin(); (at = std::find_if(at, states.end(), is_touched)) != states.end(); ++at)
+            elements.append(
+                elements_on_pages({(at - states.begin()) * page, (at - states.begin()) * page + 1}, element_size));
+        return elements;
+    }
+
+    /// The elements on the pages that hold these bytes.
+    [[nodiscard]] Interval elements_on_pages(Interval bytes, Index element_size) const {
+        const Index last = std::min<Index>((bytes.last + page - 1) / page * page, bytes_);
+        return {bytes.first / page * page / element_size, (last + element_size - 1) / element_size};
+    }
+
+private:
+    /// For accesses beyond the array's ends.
+    static constexpr std::size_t guard = 64 << 20;
+    static inline const Index page = sysconf(_SC_PAGESIZE);
+
+    std::size_t bytes_;
+    std::byte* start_;
+    device::Memory buffer_;
+};
+
+std::span<std::byte> bytes_of(const runtime::SlabView& view, Interval elements, std::size_t element_size) {
+    return {view.host + (elements.first - view.elements.first) * element_size, elements.size() * element_size};
+}
+
+template <class Real>
+void drop_signs_of_zeros(std::span<std::byte> bytes) {
+    for (Real& number : std::span(reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real)))
+        number = number == 0 ? 0 : number;
+}
+
+class HostWorkbench final : public Workbench {
+public:
+    using Workbench::Workbench;
+
+    Scratch make_scratch(const ScratchRequest& request, std::size_t /*slot*/) override {
+        const auto size = static_cast<Index>(request.type.size);
+        const auto pages = std::make_shared<LazyPages>(device_, request.array_size * size);
+        Scratch scratch{{pages->buffer(), {0, request.array_size}, pages->data()}, request.type, {}, pages};
+        if (is_small(scratch) || !pages->tells_touches()) {
+            ScratchRequest cheap = request;
+            cheap.thorough = cheap.from_start = false;
+            scratch.watched = span_for(cheap);
+        }
+        plan::Region window_pages;
+        request.window.for_each([&](Interval part) {
+            window_pages.append(pages->elements_on_pages({part.first * size, part.last * size}, size));
+        });
+        scratch.watched = scratch.watched | window_pages;
+        return scratch;
+    }
+
+    bool watch_touched(Scratch& scratch) override {
+        const auto& pages = *static_cast<const LazyPages*>(scratch.storage.get());
+        if (is_small(scratch) || !pages.tells_touches())
+            return false;
+        wait();
+        const Index before = scratch.watched.size();
+        scratch.watched = scratch.watched | pages.touched(static_cast<Index>(scratch.type.size));
+        return scratch.watched.size() != before;
+    }
+
+    void fill(const Scratch& scratch, const plan::Region& region, Pattern pattern) override {
+        wait();
+        region.for_each([&](Interval part) {
+            const std::span<std::byte> bytes = bytes_of(scratch.view, part, scratch.type.size);
+            std::size_t done = std::min(bytes.size(), sizeof pattern);
+            std::memcpy(bytes.data(), &pattern, done);
+            for (; done < bytes.size(); done *= 2)
+                std::memcpy(bytes.data() + done, bytes.data(), std::min(done, bytes.size() - done));
+        });
+    }
+
+    void copy(const Scratch& scratch, const plan::Region& region, const runtime::SlabView& from) override {
+        wait();
+        region.for_each([&](Interval part) {
+            const std::span<const std::byte> bytes = bytes_of(from, part, scratch.type.size);
+            std::memcpy(bytes_of(scratch.view, part, scratch.type.size).data(), bytes.data(), bytes.size());
+        });
+    }
+
+    std::size_t digest(const Scratch& scratch, const plan::Region& region, bool as_numbers) override {
+        wait();
+        std::uint64_t hash = 0;
+        region.for_each([&](Interval part) {
+            const std::span<std::byte> bytes = bytes_of(scratch.view, part, scratch.type.size);
+            if (as_numbers && scratch.type.lane_size() == sizeof(float))
+                drop_signs_of_zeros<float>(bytes);
+            else if (as_numbers && scratch.type.lane_size() == sizeof(double))
+                drop_signs_of_zeros<double>(bytes);
+            hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+        });
+        digests_.push_back(static_cast<std::uint32_t>(hash));
+        return digests_.size() - 1;
+    }
+
+    std::vector<std::uint32_t> take_digests() override {
+        wait();
+        return std::exchange(digests_, {});
+    }
+
+private:
+    static bool is_small(const Scratch& scratch) {
+        return scratch.view.elements.size() * scratch.type.size <= small_array_bytes;
+    }
+    void wait() const { device_.check(clFinish(queue()), "a kernel's check"); }
+
+    std::vector<std::uint32_t> digests_;
+};
+
+} // namespace
+
+std::unique_ptr<Workbench> make_host_workbench(device::Device& device) {
+    return std::make_unique<HostWorkbench>(device);
+}
+
+} // namespace clfleet::kernel
