@@ -71,4 +71,6 @@ static void* missing_object(cl_int* status) {
 #define CL_RETURNS_NOTHING(name, parameters, arguments) DEFINE(void, name, parameters, if (real) real arguments)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#include "entry_points.def"
+#define CL_TAKES_NOTHING(name) CL_RETURNS_STATUS(name, (void), ())
+
+#include "../include/clfleet/entry_points.def"
