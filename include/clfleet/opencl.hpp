@@ -1,6 +1,6 @@
-#pragma once
-
 // The Khronos C API, with the calls that an OpenCL 1.2 device needs left undeprecated.
+#pragma once
+#define CLFLEET_OPENCL_INCLUDED // so clew.h may follow
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
 #endif
