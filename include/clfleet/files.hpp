@@ -70,6 +70,10 @@ void write_file(const std::filesystem::path& path, std::uint64_t size, const std
 void write_file(const Fleet& fleet, const std::filesystem::path& path, std::uint64_t size,
                 const std::function<void(Output&)>& fill, Sync sync = Sync::when_replacing);
 
+/// Throws now what `write_file` would throw for a missing folder, missing permission or a full disk, so that a long job
+/// need not run to find out. Collective; changes nothing.
+void require_writable(const Fleet& fleet, const std::filesystem::path& path, std::uint64_t size);
+
 /// A file from which a fleet fills arrays: each rank reads its own rows, or rank 0 reads a pipe for all.
 /// Calls are collective, and an error on one rank is thrown on all.
 class FleetInput {

@@ -20,12 +20,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view temporary_ending = ".clfleet-part";
+
+/// How the temporary names for `target` start. A long name is cut to leave room for the rest.
+std::string temporary_start(const fs::path& target) {
+    return "." + target.filename().string().substr(0, 200) + ".";
+}
+
 /// A name beside `target` that is removed, if anything still has it, at the end of the scope.
 class TemporaryName {
 public:
     explicit TemporaryName(const fs::path& target) {
         std::random_device random;
-        path_ = target.parent_path() / fmt::format(".clfleet-{:08x}{:08x}.part", random(), random());
+        path_ = target.parent_path() /
+                fmt::format("{}{:08x}{:08x}{}", temporary_start(target), random(), random(), temporary_ending);
     }
     TemporaryName(const TemporaryName&) = delete;
     TemporaryName& operator=(const TemporaryName&) = delete;
@@ -64,10 +72,11 @@ public:
         if (destination_.old)
             keep_permissions(*destination_.old);
         const std::string name = file().name();
+        flush(); // first, so that the temporary name exists only for an instant
         if (nameless() &&
             ::linkat(AT_FDCWD, descriptor_path("self").c_str(), AT_FDCWD, temporary_->c_str(), AT_SYMLINK_FOLLOW) != 0)
             throw_system_error("write", name);
-        ParallelWriter::finish();
+        close();
         if (::rename(temporary_->c_str(), destination_.path.c_str()) != 0)
             throw_system_error("replace", name);
         if (destination_.sync == Sync::always)
@@ -138,6 +147,16 @@ std::unique_ptr<OutputFile> create_output(const fs::path& path, std::uint64_t si
     if (inherited_descriptor(path, STDOUT_FILENO) || (old && !S_ISREG(old->st_mode)))
         return std::make_unique<StreamOutput>(Descriptor::open(path, O_WRONLY));
     return create_replacement({fs::absolute(follow_links(path)), old, sync}, name, size, writers);
+}
+
+void remove_leftovers(const fs::path& path) {
+    const fs::path target = fs::absolute(follow_links(path));
+    std::error_code ignored;
+    for (const fs::path& neighbour : fs::directory_iterator(target.parent_path(), ignored)) {
+        const std::string name = neighbour.filename();
+        if (name.starts_with(temporary_start(target)) && name.ends_with(temporary_ending))
+            fs::remove(neighbour, ignored);
+    }
 }
 
 std::unique_ptr<OutputFile> join_output(const Ticket& ticket, const fs::path& path) {

@@ -35,6 +35,9 @@ public:
 [[nodiscard]] std::unique_ptr<OutputFile> create_output(const std::filesystem::path& path, std::uint64_t size,
                                                         Writers writers, Sync sync);
 
+/// Removes the temporary files that killed writers of `path` left. Nobody may be writing it now.
+void remove_leftovers(const std::filesystem::path& path);
+
 /// Opens another process's file to write parts of it, or returns null if it cannot be reached from here.
 /// `path` is for messages.
 [[nodiscard]] std::unique_ptr<OutputFile> join_output(const Ticket& ticket, const std::filesystem::path& path);

@@ -92,9 +92,13 @@ void ParallelWriter::write(std::uint64_t offset, std::span<const std::byte> byte
 }
 
 void ParallelWriter::finish() {
+    flush();
+    close();
+}
+
+void ParallelWriter::flush() const {
     if (synced_)
         file_.sync();
-    file_.close();
 }
 
 } // namespace clfleet::io

@@ -22,6 +22,10 @@ public:
     void finish() override;
 
 protected:
+    /// The two halves of `finish`.
+    void flush() const;
+    void close() { file_.close(); }
+
     [[nodiscard]] const Descriptor& file() const { return file_; }
     [[nodiscard]] std::uint64_t reserved() const { return reserved_; }
     [[nodiscard]] bool synced() const { return synced_; }

@@ -127,6 +127,15 @@ void write_file(const Fleet& fleet, const std::filesystem::path& path, std::uint
     runtime::write_file(*fleet.state(), path, size, fill, sync);
 }
 
+void require_writable(const Fleet& fleet, const std::filesystem::path& path, std::uint64_t size) {
+    fleet.together([&] {
+        std::error_code missing;
+        // Opening and closing a pipe would end its reader's input.
+        if (fleet.rank() == 0 && !std::filesystem::is_other(path, missing))
+            static_cast<void>(io::create_output(path, size, io::Writers::this_process, Sync::when_replacing));
+    });
+}
+
 FleetInput::FleetInput(const Fleet& fleet, const std::filesystem::path& path,
                        const std::function<std::string(InputFile)>& open)
     : fleet_(&fleet), shared_(fleet.ranks() == 1 || fleet.broadcast(runtime::can_be_shared(path) ? "1" : "0") == "1") {

@@ -71,7 +71,7 @@ public:
     /// Runs a Python program that needs NumPy: with the system's interpreter if that has it.
     [[nodiscard]] Outcome python(std::string_view program) const {
         write("../program.py", program);
-        return shell("/usr/bin/python3 -c 'import numpy' 2>/dev/null && PATH=/usr/bin; python3 ../program.py");
+        return shell("$(/usr/bin/python3 -c 'import numpy' 2>/dev/null && echo /usr/bin/)python3 ../program.py");
     }
 
 private:
