@@ -21,6 +21,9 @@ public:
     [[nodiscard]] int find_field(std::string_view name) const;
     /// The problem, with its rule parsed.
     const Problem& problem();
+    [[nodiscard]] const Fleet& fleet() const { return fleet_; }
+    /// Parallel to the fields of the problem.
+    [[nodiscard]] const std::vector<AnyArray>& arrays() const { return arrays_; }
 
     /// Uses this schedule in place of the tuner's. In a grid that wraps, a round of several passes must not reach
     /// further than the grid is long. Local.

@@ -1,0 +1,88 @@
+// When a run saves its state.
+#include "stencil/checkpoint_file.hpp"
+
+#include <clfleet/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+namespace clfleet {
+namespace {
+
+/// Cuts a run into legs, after each of which it may save. Rank 0's clock decides for all.
+class Schedule {
+public:
+    Schedule(const Fleet& fleet, const Checkpointing& saving) : fleet_(fleet), saving_(saving) {}
+
+    [[nodiscard]] Index leg_after(Index done) const {
+        return saving_.every > 0 ? saving_.every - done % saving_.every : leg_;
+    }
+
+    /// Ends a leg. Collective.
+    [[nodiscard]] bool save_is_due() {
+        if (saving_.every > 0)
+            return true;
+        fleet_.finish();
+        const double interval = std::max(saving_.seconds, 20 * seconds_to_save_);
+        if (agreed(seconds_since(leg_began_) < interval / 8))
+            leg_ *= 4;
+        leg_began_ = Clock::now();
+        return agreed(seconds_since(last_saved_) >= interval);
+    }
+
+    void saved() {
+        seconds_to_save_ = seconds_since(leg_began_);
+        leg_began_ = last_saved_ = Clock::now();
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    static double seconds_since(Clock::time_point then) {
+        return std::chrono::duration<double>(Clock::now() - then).count();
+    }
+
+    [[nodiscard]] bool agreed(bool verdict) const { return !fleet_.broadcast(verdict ? "yes" : "").empty(); }
+
+    const Fleet& fleet_;
+    const Checkpointing& saving_;
+    Index leg_ = 64;
+    double seconds_to_save_ = 0;
+    Clock::time_point leg_began_ = Clock::now();
+    Clock::time_point last_saved_ = leg_began_;
+};
+
+} // namespace
+
+Stepped run_with_checkpoints(const Fleet& fleet, const SteppedJob& job, Index steps, const Checkpointing& saving) {
+    if (steps < 0 || saving.every < 0)
+        throw Error(
+            fmt::format("cannot take {} steps and save every {}: neither may be negative.", steps, saving.every));
+    if (saving.folder.empty())
+        return job.advance(0, steps);
+
+    stencil::CheckpointFile file(fleet, saving.folder, job);
+    const std::optional<Index> restored = file.restore(steps);
+    if (!restored)
+        file.save(0);
+    const Index start = restored.value_or(0);
+    Stepped result;
+    Schedule schedule(fleet, saving);
+    for (Index done = start; done < steps;) {
+        const Index count = std::min(schedule.leg_after(done), steps - done);
+        const Stepped leg = job.advance(done, count);
+        done += leg.converged ? leg.steps : count;
+        result = {done - start, leg.converged, leg.change ? leg.change : result.change, leg.tuning};
+        if (leg.converged)
+            break; // unsaved, or the same command would go on from here
+        if (done == steps || schedule.save_is_due()) {
+            file.save(done);
+            schedule.saved();
+        }
+    }
+    return result;
+}
+
+} // namespace clfleet
