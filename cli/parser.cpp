@@ -45,7 +45,7 @@ void add_commands(CLI::App& app, Request& request) {
         const std::size_t space = entry.name.find(' ');
         CLI::App* parent = space == std::string::npos ? &app : app.get_subcommand(entry.name.substr(0, space));
         CLI::App* command = parent->add_subcommand(entry.name.substr(space + 1), entry.summary);
-        command->group("Commands")->footer("`clfleet --help` lists the options of every command, and the settings.");
+        command->group("Commands")->footer("`clfleet --help` lists the shared options and the settings.");
         if (!entry.command)
             continue;
         Options options;
@@ -109,7 +109,7 @@ Request parse(std::vector<std::string> arguments) {
     app.fallthrough()->require_subcommand(0, 1);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.set_version_flag("--version", "clfleet " CLFLEET_VERSION);
-    add_options(app, global_options(request), "Options of every command");
+    add_options(app, global_options(request), "Shared by all commands");
     add_commands(app, request);
     app.footer("Settings, from the environment:\n" + Settings::help());
     try {

@@ -15,6 +15,8 @@ public:
     /// Erases the bar.
     ~ProgressBar();
 
+    [[nodiscard]] bool visible() const { return visible_; }
+
     /// Redraws at most ten times a second. The first call sets the point from which the time left is estimated.
     void show(std::uint64_t steps_done);
 
