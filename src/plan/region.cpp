@@ -61,7 +61,7 @@ std::optional<Region> combine_columns(const Region& a, const Region& b, Rule kee
     if (x.count == 1 || x.count != y.count || x.stride != y.stride || hull(x[0], y[0]).size() > x.stride)
         return {};
     const Region row = sweep(x[0], y[0], keep);
-    if (row.size() != row.bounds().size())
+    if (!row.is_interval())
         return {};
     return Region(Run{row.bounds().first, row.size(), x.stride, x.count});
 }
@@ -73,8 +73,7 @@ Region combine(const Region& a, const Region& b, Rule keep) {
 
 /// A quick test that may miss.
 bool covers(const Region& outer, const Region& inner) {
-    const auto runs = outer.runs();
-    return inner.empty() || (runs.size() == 1 && runs[0].count == 1 && runs[0][0].contains(inner.bounds()));
+    return inner.empty() || (outer.is_interval() && outer.bounds().contains(inner.bounds()));
 }
 
 bool far_apart(const Region& a, const Region& b) {
@@ -141,6 +140,9 @@ Region operator|(const Region& a, const Region& b) {
         return a;
     if (covers(b, a))
         return b;
+    if (const Interval both = hull(a.bounds(), b.bounds());
+        a.is_interval() && b.is_interval() && both.size() <= a.bounds().size() + b.bounds().size())
+        return both;
     return combine(a, b, [](bool in_a, bool in_b) { return in_a || in_b; });
 }
 

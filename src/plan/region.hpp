@@ -31,11 +31,13 @@ public:
     [[nodiscard]] std::span<const Run> runs() const {
         return many_.empty() ? std::span(&single_, single_.length != 0 ? 1U : 0U) : std::span(many_);
     }
-    [[nodiscard]] bool empty() const { return runs().empty(); }
+    [[nodiscard]] bool empty() const { return single_.length == 0 && many_.empty(); }
+    /// Whether it has no gaps.
+    [[nodiscard]] bool is_interval() const { return single_.count == 1 && many_.empty(); }
     [[nodiscard]] Index size() const;
     /// From the first element to the last.
     [[nodiscard]] Interval bounds() const {
-        return empty() ? Interval{} : Interval{runs().front().first, runs().back().last()};
+        return many_.empty() ? Interval{single_.first, single_.last()} : Interval{many_[0].first, many_.back().last()};
     }
     /// Calls `visit(Interval)` in ascending order.
     template <class Visit>

@@ -67,7 +67,7 @@ SharedHoldings Replayer::share(Holdings holdings) {
     std::size_t runs = 0;
     for (const Holding& holding : holdings) {
         for (const Region* region : {&holding.owned, &holding.valid}) {
-            hash = XXH3_64bits_withSeed(region->runs().data(), region->runs().size_bytes(), hash);
+            hash = (hash * 1'000'003 + region->bounds().first) * 1'000'003 + region->bounds().last;
             runs += region->runs().size();
         }
     }

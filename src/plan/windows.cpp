@@ -87,7 +87,7 @@ Region elements_touched(const Window& window, const Shape& shape, const Indices&
     const Index stride = shape.stride(window.axis);
     const Index period = stride * shape[window.axis];
     const Index repeats = window.axis == 0 ? 1 : shape.size() / period;
-    if (const Rows bounds = rows.bounds(); bounds.size() == rows.size())
+    if (const Rows bounds = rows.bounds(); rows.is_interval())
         return Region(Run{bounds.first * stride, bounds.size() * stride, period, repeats});
     Region elements;
     for (Index start = 0; start < shape.size(); start += period)
