@@ -70,7 +70,7 @@ std::vector<std::string> Fleet::allgather(std::string_view bytes) const {
 }
 
 std::string Fleet::broadcast(std::string_view bytes, Rank from) const {
-    state_->require_rank(from);
+    state_->channel().require_rank(from);
     state_->channel().note_call("broadcast", from);
     return state_->broadcast(bytes, from);
 }

@@ -122,11 +122,6 @@ std::string FleetState::broadcast(std::string_view bytes, Rank from) {
     return copy;
 }
 
-void FleetState::require_rank(Rank wanted) const {
-    if (wanted < 0 || wanted >= channel_.size())
-        throw Error(fmt::format("there is no rank {}: the fleet has {}.", wanted, channel_.size()));
-}
-
 void FleetState::notice(const std::string& text) {
     if (rank() == 0 && !settings_.quiet && noticed_.insert(text).second)
         fmt::print(stderr, "clfleet: {}\n", text);

@@ -55,8 +55,6 @@ public:
     void together(const std::function<void()>& work);
     /// See Fleet::broadcast.
     [[nodiscard]] std::string broadcast(std::string_view bytes, Rank from);
-    /// Throws Error if the fleet has no such rank.
-    void require_rank(Rank wanted) const;
     /// Prints `text` on rank 0's standard error, once however often it is given. Local.
     void notice(const std::string& text);
 

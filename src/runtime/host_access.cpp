@@ -17,7 +17,7 @@ Interval checked_range(const AnyArray& array, Index first, Index count, Rank ran
     if (first < 0 || count < 0 || count > array.size() - first)
         throw Error(fmt::format("{} elements from index {} do not lie in an array of {}.", count, first, array.size()));
     if (rank != everyone)
-        fleet_of(array).require_rank(rank);
+        fleet_of(array).channel().require_rank(rank);
     fleet_of(array).channel().note_call("an access to elements", (first * 31 + count) * 31 + rank);
     return {first, first + count};
 }

@@ -3,6 +3,7 @@
 #include "device/wait.hpp"
 #include "runtime/balancing.hpp"
 #include "runtime/exchange.hpp"
+#include "runtime/home.hpp"
 
 #include <fmt/core.h>
 
@@ -149,6 +150,13 @@ void Scheduler::prepare_slabs(const Task& task, const plan::LocalPiece& piece, W
         Interval span = piece.spans[use.array];
         if (span != whole && work.needs_whole_array(piece.place.device - fleet_.first_member(), i))
             span = whole;
+        // A device's share is allocated in one go, and an only device is never short of rows, whatever was declared.
+        if (piece.place.slab == 0 && array.bytes(array.size()) <= fleet_.members()[piece.place.device].largest_buffer) {
+            const Rows rows = shares().home(use.shape.rows(), piece.place.device, piece.place.device + 1);
+            const Interval home = elements_of(task.uses[i].array, rows);
+            if (span.empty() || !intersect(span, home).empty())
+                span = hull(span, home);
+        }
         if (!array.is_ready(piece.place, span))
             array.prepare(piece.place, span, use.shape.row_size(), name_of_use(task, i));
     }
