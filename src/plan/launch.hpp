@@ -32,7 +32,7 @@ struct Place {
     int device = 0;
     int slab = 0;
 
-    auto operator<=>(const Place&) const = default;
+    auto operator<=>(const Place&) const = default; // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct Piece {
