@@ -51,7 +51,7 @@ void Buffer::Refund::operator()(Device* device) const {
     device->allocated_ -= size;
 }
 
-Device::Device(const Found& found, Rank rank, const Settings& settings)
+Device::Device(const Found& found, Rank rank, const Settings& settings, cl_context shared)
     : id_(found.id), info_(found.info), where_(fmt::format("rank {}, device {} ({})", rank, info_.index, info_.name)),
       model_(fmt::format("{}|{}|{}|{}", info_.name, info_.platform, info_.version, info_.driver)), settings_(settings) {
     if (const std::uint64_t limit = settings.memory.count; limit != 0 && limit < info_.memory) {
@@ -60,7 +60,7 @@ Device::Device(const Found& found, Rank rank, const Settings& settings)
         info_.largest_buffer = std::min(info_.largest_buffer, limit / 4);
     }
     cl_int status = CL_SUCCESS;
-    context_ = Context(clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status));
+    context_ = shared ? Context::share(shared) : Context(clCreateContext(nullptr, 1, &id_, nullptr, nullptr, &status));
     check(status, "clCreateContext");
     queue_ = make_queue();
     upload_queue_ = make_queue();

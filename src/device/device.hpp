@@ -40,7 +40,8 @@ private:
 /// One OpenCL device with a context of its own. Its queues are in order. One thread at a time may allocate.
 class Device {
 public:
-    Device(const Found& found, Rank rank, const Settings& settings);
+    /// With `shared`, it works in that context instead.
+    Device(const Found& found, Rank rank, const Settings& settings, cl_context shared = nullptr);
     ~Device();
 
     [[nodiscard]] cl_device_id id() const { return id_; }

@@ -58,6 +58,10 @@ bool is_usable(cl_device_id id) {
 
 } // namespace
 
+Found identify(cl_device_id id) {
+    return {id, describe(query<cl_platform_id>(clGetDeviceInfo, id, CL_DEVICE_PLATFORM), id)};
+}
+
 std::vector<Found> discover() {
     std::vector<Found> found;
     for (cl_platform_id platform : list<cl_platform_id>(clGetPlatformIDs))

@@ -15,4 +15,7 @@ struct Found {
 /// This host's usable devices in the order of their indices; none where there is no OpenCL.
 std::vector<Found> discover();
 
+/// A device that the caller has found, with the index 0.
+Found identify(cl_device_id id);
+
 } // namespace clfleet::device

@@ -10,6 +10,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <typeindex>
 #include <vector>
 
 namespace clfleet::runtime {
@@ -25,7 +26,7 @@ struct Member {
 };
 
 /// Transport tags: a layer that sends messages of its own adds one.
-enum Tags : transport::Tag { array_tag, host_tag, file_tag };
+enum Tags : transport::Tag { array_tag, host_tag, file_tag, fft_tag };
 
 class Scheduler;
 
@@ -68,6 +69,16 @@ public:
     /// a small kernel; `slot` tells apart those that one call needs at once. Local.
     const device::Buffer& scratch(std::size_t device_number, std::size_t slot, std::size_t size);
 
+    /// The fleet's one `T`, made on first use, for what an engine keeps between calls. It must not hold the fleet.
+    /// Local.
+    template <class T>
+    [[nodiscard]] T& attachment() {
+        std::shared_ptr<void>& attached = attachments_[typeid(T)];
+        if (!attached)
+            attached = std::make_shared<T>();
+        return *static_cast<T*>(attached.get());
+    }
+
     /// Every rank's value, in rank order. Collective.
     template <class T>
     [[nodiscard]] std::vector<T> allgather(const T& mine) {
@@ -93,6 +104,7 @@ private:
     std::uint64_t arrays_made_ = 0;
     std::map<std::pair<std::size_t, std::size_t>, device::Buffer> scratch_;
     std::map<std::pair<std::size_t, std::string>, device::KernelHandle> own_kernels_;
+    std::map<std::type_index, std::shared_ptr<void>> attachments_;
     std::set<std::string> noticed_;
     std::unique_ptr<Scheduler> scheduler_;
 };

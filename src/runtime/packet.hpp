@@ -9,11 +9,13 @@
 
 namespace clfleet::runtime {
 
-/// References to the fields of the records that ranks tell each other.
+/// References to the fields of the records that ranks tell each other. A record may list its own.
 template <class Record>
 auto fields_of(Record& r) {
     using Plain = std::remove_const_t<Record>;
-    if constexpr (std::is_same_v<Plain, Member>)
+    if constexpr (requires { Plain::fields(r); })
+        return Plain::fields(r);
+    else if constexpr (std::is_same_v<Plain, Member>)
         return std::tie(r.rank, r.kind, r.name, r.model, r.largest_buffer);
     else if constexpr (std::is_same_v<Plain, RankInfo>)
         return std::tie(r.rank, r.host, r.available, r.used);
@@ -36,6 +38,9 @@ struct Packer {
     void add(const T& value) {
         if constexpr (std::is_scalar_v<T>) {
             bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+        } else if constexpr (std::is_same_v<T, std::string>) {
+            add(value.size());
+            bytes += value;
         } else if constexpr (requires { value.size(); }) {
             add(value.size());
             for (const auto& item : value)
@@ -63,9 +68,14 @@ struct Unpacker {
         } else if constexpr (requires { value.size(); }) {
             std::size_t size = 0;
             take(size);
-            value.resize(size);
-            for (auto& item : value)
-                take(item);
+            if constexpr (std::is_same_v<T, std::string>) {
+                value = bytes.substr(0, size);
+                bytes.remove_prefix(size);
+            } else {
+                value.resize(size);
+                for (auto& item : value)
+                    take(item);
+            }
         } else {
             std::apply(*this, fields_of(value));
         }
