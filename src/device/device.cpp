@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 
 namespace clfleet::device {
 namespace {
@@ -66,7 +67,7 @@ Device::Device(const Found& found, Rank rank, const Settings& settings, cl_conte
     upload_queue_ = make_queue();
     download_queue_ = make_queue();
     pinned_ = std::make_unique<PinnedPool>(context(), id_);
-    works_in_host_memory_ = info_.kind == DeviceKind::cpu && probe_host_memory();
+    works_in_host_memory_ = info_.kind == DeviceKind::cpu && settings.in_place && probe_host_memory(0);
 }
 
 Device::~Device() {
@@ -75,10 +76,11 @@ Device::~Device() {
 }
 
 // OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer, so see whether this one does.
-bool Device::probe_host_memory() {
-    Memory memory;
-    std::byte* host = nullptr;
-    check(wrap_fresh_pages(context(), 4096, memory, host), "clCreateBuffer");
+bool Device::probe_host_memory(std::size_t misalignment) const {
+    constexpr std::size_t page = 4096;
+    alignas(page) std::array<std::byte, 2 * page> pages{};
+    std::byte* host = pages.data() + misalignment;
+    const Memory memory = wrap(host, page);
     for (const std::byte value : {std::byte{1}, std::byte{2}}) {
         host[0] = value;
         check(clEnqueueCopyBuffer(queue(), memory.get(), memory.get(), 0, 1, 1, 0, nullptr, nullptr),
@@ -88,6 +90,21 @@ bool Device::probe_host_memory() {
             return false;
     }
     return true;
+}
+
+bool Device::works_at_any_address() {
+    if (!works_at_any_address_)
+        works_at_any_address_ = works_in_host_memory_ && probe_host_memory(1);
+    return *works_at_any_address_;
+}
+
+Memory Device::wrap(std::byte* host, std::size_t size) const {
+    cl_int status = CL_SUCCESS;
+    // The device uses these very addresses, so the buffer need not be as long as they are.
+    Memory memory(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, std::min<std::uint64_t>(size, info_.largest_buffer),
+                                 host, &status));
+    check(status, "clCreateBuffer");
+    return memory;
 }
 
 Queue Device::make_queue(cl_command_queue_properties properties) const {

@@ -8,6 +8,7 @@
 #include <clfleet/settings.hpp>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace clfleet::device {
@@ -70,6 +71,9 @@ public:
     [[nodiscard]] std::uint64_t peak_allocated() const { return peak_allocated_; }
     /// Whether buffers have a `host()` address.
     [[nodiscard]] bool works_in_host_memory() const { return works_in_host_memory_; }
+    /// Whether its kernels can also work on memory that the library did not allocate, through `wrap`.
+    [[nodiscard]] bool works_at_any_address();
+    [[nodiscard]] Memory wrap(std::byte* host, std::size_t size) const;
 
     /// Waits without keeping a core busy. The event's queue must have been flushed.
     void wait(const Event& event) const;
@@ -79,7 +83,7 @@ public:
 
 private:
     friend Buffer;
-    [[nodiscard]] bool probe_host_memory();
+    [[nodiscard]] bool probe_host_memory(std::size_t misalignment) const;
 
     cl_device_id id_;
     DeviceInfo info_;
@@ -92,6 +96,7 @@ private:
     Queue download_queue_;
     std::unique_ptr<PinnedPool> pinned_;
     bool works_in_host_memory_ = false;
+    std::optional<bool> works_at_any_address_;
     std::uint64_t allocated_ = 0;
     std::uint64_t peak_allocated_ = 0;
 };

@@ -26,8 +26,32 @@ PinnedPool::~PinnedPool() {
 }
 
 void PinnedPool::Return::operator()(Mapping* mapping) const {
+    std::unique_ptr<Mapping> owned(mapping);
     const std::lock_guard lock(pool->mutex_);
-    pool->idle_.emplace(mapping->capacity, mapping);
+    if (keep) {
+        pool->idle_.emplace(mapping->capacity, std::move(owned));
+        return;
+    }
+    pool->arrays_.erase(mapping->start);
+    clEnqueueUnmapMemObject(pool->queue_.get(), mapping->memory.get(), mapping->start, 0, nullptr, nullptr);
+    clFinish(pool->queue_.get());
+}
+
+std::unique_ptr<PinnedPool::Mapping> PinnedPool::map(std::size_t capacity) {
+    cl_int status = CL_SUCCESS;
+    Memory memory(clCreateBuffer(context_.get(), CL_MEM_ALLOC_HOST_PTR, capacity, nullptr, &status));
+    check(status, "pinning host memory");
+    void* start = clEnqueueMapBuffer(queue_.get(), memory.get(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, capacity,
+                                     0, nullptr, nullptr, &status);
+    check(status, "mapping pinned memory");
+    return std::make_unique<Mapping>(Mapping{std::move(memory), static_cast<std::byte*>(start), capacity});
+}
+
+PinnedPool::Block PinnedPool::lend(std::unique_ptr<Mapping> mapping, std::size_t size, bool keep) {
+    Block block;
+    block.bytes_ = {mapping->start, size};
+    block.mapping_ = {mapping.release(), Return{this, keep}};
+    return block;
 }
 
 PinnedPool::Block PinnedPool::take(std::size_t size) {
@@ -38,19 +62,20 @@ PinnedPool::Block PinnedPool::take(std::size_t size) {
         if (auto idle = idle_.extract(capacity))
             mapping = std::move(idle.mapped());
     }
-    if (!mapping) {
-        cl_int status = CL_SUCCESS;
-        Memory memory(clCreateBuffer(context_.get(), CL_MEM_ALLOC_HOST_PTR, capacity, nullptr, &status));
-        check(status, "pinning host memory");
-        void* start = clEnqueueMapBuffer(queue_.get(), memory.get(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
-                                         capacity, 0, nullptr, nullptr, &status);
-        check(status, "mapping pinned memory");
-        mapping = std::make_unique<Mapping>(Mapping{std::move(memory), static_cast<std::byte*>(start), capacity});
-    }
-    Block block;
-    block.bytes_ = {mapping->start, size};
-    block.mapping_ = {mapping.release(), Return{this}};
-    return block;
+    return lend(mapping ? std::move(mapping) : map(capacity), size, /*keep=*/true);
+}
+
+PinnedPool::Block PinnedPool::pin(std::size_t size) {
+    std::unique_ptr<Mapping> mapping = map(std::max<std::size_t>(size, 1));
+    const std::lock_guard lock(mutex_);
+    arrays_.emplace(mapping->start, size);
+    return lend(std::move(mapping), size, /*keep=*/false);
+}
+
+bool PinnedPool::holds(std::span<const std::byte> bytes) {
+    const std::lock_guard lock(mutex_);
+    const auto below = arrays_.lower_bound(bytes.data());
+    return below != arrays_.end() && !std::greater()(bytes.data() + bytes.size(), below->first + below->second);
 }
 
 } // namespace clfleet::device

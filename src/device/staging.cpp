@@ -1,32 +1,35 @@
 #include "device/staging.hpp"
 
+#include "device/copy.hpp"
+#include "device/crew.hpp"
+
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <vector>
+#include <bit>
 
 namespace clfleet::device {
 namespace {
 
-// Small enough to stay in a core's cache and to be pinned in a millisecond; large enough to hide a copy's latency.
-constexpr std::size_t chunk_bytes = 2 << 20;
-// A thread must copy several chunks to repay its start and its pinning.
+// The largest stays in a core's cache and is pinned in a millisecond; the smallest still hides a copy's latency.
+constexpr std::size_t largest_chunk = 2 << 20;
+constexpr std::size_t smallest_chunk = 256 << 10;
+// A thread must copy several chunks to repay its pinning.
 constexpr std::size_t least_chunks_for_a_thread = 4;
 constexpr std::size_t most_threads = 16;
 
-enum class Direction { up, down };
-
 void copy_chunk(const Device& device, Direction direction, cl_mem buffer, std::size_t offset,
                 std::span<std::byte> chunk) {
-    const bool up = direction == Direction::up;
-    cl_command_queue queue = up ? device.upload_queue() : device.download_queue();
+    cl_command_queue queue = direction == Direction::up ? device.upload_queue() : device.download_queue();
     Event done;
-    device.check(
-        up ? clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, chunk.size(), chunk.data(), 0, nullptr, done.out())
-           : clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, chunk.size(), chunk.data(), 0, nullptr, done.out()),
-        up ? "a copy to the device" : "a copy from the device");
+    enqueue_copy(queue, buffer, {offset, chunk.size()}, chunk.data(), direction, done.out(), device.where());
     device.check(clFlush(queue), "clFlush");
     device.wait(done);
+}
+
+std::size_t chunk_size(const BufferRange& range, std::size_t threads) {
+    const std::size_t share = std::bit_floor(range.size / (threads * least_chunks_for_a_thread));
+    const std::size_t units = std::clamp(share, smallest_chunk, largest_chunk) / range.unit;
+    return std::min(std::max<std::size_t>(units, 1) * range.unit, range.size);
 }
 
 void stage(Device& device, Direction direction, const BufferRange& range, unsigned threads,
@@ -34,9 +37,10 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
     if (range.size == 0)
         return;
     device.finish();
-    const std::size_t step = std::min(std::max<std::size_t>(chunk_bytes / range.unit, 1) * range.unit, range.size);
+    const std::size_t usable = std::clamp<std::size_t>(threads, 1, most_threads);
+    const std::size_t step = chunk_size(range, usable);
     std::atomic<std::size_t> next = 0;
-    const auto take_chunks = [&] {
+    const auto take_chunks = [&](std::size_t /*lane*/) {
         try {
             const PinnedPool::Block block = range.host ? PinnedPool::Block() : device.pinned().take(step);
             for (std::size_t position = 0; (position = next.fetch_add(step)) < range.size;) {
@@ -54,13 +58,17 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
             throw;
         }
     };
-    const auto lanes = std::min<std::size_t>({range.size / step / least_chunks_for_a_thread, threads, most_threads});
-    std::vector<std::future<void>> helpers;
-    for (std::size_t lane = 1; lane < lanes; ++lane)
-        helpers.push_back(std::async(std::launch::async, take_chunks));
-    take_chunks();
-    for (std::future<void>& helper : helpers)
-        helper.get();
+    const auto lanes = std::clamp<std::size_t>(range.size / step / least_chunks_for_a_thread, 1, usable);
+    Errand(lanes, lanes - 1, take_chunks).finish();
+}
+
+/// Pinned memory needs no staging. Returns whether `host` is such.
+bool copy_directly(Device& device, Direction direction, const BufferRange& range, std::byte* host) {
+    if (range.host || range.size == 0 || !device.pinned().holds({host, range.size}))
+        return false;
+    device.finish();
+    copy_chunk(device, direction, range.buffer, range.offset, {host, range.size});
+    return true;
 }
 
 } // namespace
@@ -74,14 +82,20 @@ void download(Device& device, const BufferRange& range, unsigned threads, const 
 }
 
 void write(Device& device, const BufferRange& range, unsigned threads, const void* from) {
-    upload(device, range, threads, [from](std::size_t position, std::span<std::byte> chunk) {
-        std::copy_n(static_cast<const std::byte*>(from) + position, chunk.size(), chunk.data());
+    const auto* start = static_cast<const std::byte*>(from);
+    if (copy_directly(device, Direction::up, range, const_cast<std::byte*>(start)))
+        return;
+    upload(device, range, threads, [start](std::size_t position, std::span<std::byte> chunk) {
+        std::copy_n(start + position, chunk.size(), chunk.data());
     });
 }
 
 void read(Device& device, const BufferRange& range, unsigned threads, void* to) {
-    download(device, range, threads, [to](std::size_t position, std::span<std::byte> chunk) {
-        std::ranges::copy(chunk, static_cast<std::byte*>(to) + position);
+    auto* start = static_cast<std::byte*>(to);
+    if (copy_directly(device, Direction::down, range, start))
+        return;
+    download(device, range, threads, [&](std::size_t position, std::span<std::byte> chunk) {
+        copy_bytes(start + position, chunk, range.size);
     });
 }
 

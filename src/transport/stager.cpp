@@ -1,5 +1,6 @@
 #include "transport/stager.hpp"
 
+#include "device/copy.hpp"
 #include "device/pinned.hpp"
 #include "device/status.hpp"
 
@@ -11,31 +12,6 @@ namespace {
 using device::check;
 using device::Strip;
 using Clock = std::chrono::steady_clock;
-
-void enqueue_copy(const Endpoint& end, const Strip& strip, std::byte* packed, bool to_host, cl_event* event) {
-    if (strip.count == 1) {
-        if (to_host)
-            check(clEnqueueReadBuffer(end.queue, end.buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr,
-                                      event),
-                  "clEnqueueReadBuffer");
-        else
-            check(clEnqueueWriteBuffer(end.queue, end.buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr,
-                                       event),
-                  "clEnqueueWriteBuffer");
-        return;
-    }
-    const std::size_t origin[] = {strip.offset % strip.stride, strip.offset / strip.stride, 0};
-    const std::size_t start[] = {0, 0, 0};
-    const std::size_t region[] = {strip.length, strip.count, 1};
-    if (to_host)
-        check(clEnqueueReadBufferRect(end.queue, end.buffer, CL_FALSE, origin, start, region, strip.stride, 0,
-                                      strip.length, 0, packed, 0, nullptr, event),
-              "clEnqueueReadBufferRect");
-    else
-        check(clEnqueueWriteBufferRect(end.queue, end.buffer, CL_FALSE, origin, start, region, strip.stride, 0,
-                                       strip.length, 0, packed, 0, nullptr, event),
-              "clEnqueueWriteBufferRect");
-}
 
 void copy_rows(CopyCrew& crew, std::byte* host, const Strip& strip, std::byte* packed, bool to_packed) {
     for (std::size_t row = 0; row < strip.count; ++row, packed += strip.length) {
@@ -138,7 +114,9 @@ Copy Stager::copy(Place& place, Stage stage, bool to_stage) {
             const Strip strip = place.cursor.next(end.strips, rest.size());
             const std::size_t size = strip.length * strip.count;
             if (place.context)
-                enqueue_copy(end, strip, rest.data(), to_stage, size == rest.size() ? started.event.out() : nullptr);
+                device::enqueue_copy(end.queue, end.buffer, strip, rest.data(),
+                                     to_stage ? device::Direction::down : device::Direction::up,
+                                     size == rest.size() ? started.event.out() : nullptr);
             else
                 copy_rows(crew_, end.host, strip, rest.data(), to_stage);
             rest = rest.subspan(size);

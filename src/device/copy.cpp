@@ -1,0 +1,53 @@
+#include "device/copy.hpp"
+
+#include "device/status.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
+#include <cstdint>
+
+namespace clfleet::device {
+
+void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std::byte* packed, Direction direction,
+                  cl_event* event, std::string_view where) {
+    const auto whole = [&](auto enqueue) {
+        return enqueue(queue, buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr, event);
+    };
+    const auto rectangle = [&](auto enqueue) {
+        const std::size_t origin[] = {strip.offset % strip.stride, strip.offset / strip.stride, 0};
+        const std::size_t start[] = {0, 0, 0};
+        const std::size_t region[] = {strip.length, strip.count, 1};
+        return enqueue(queue, buffer, CL_FALSE, origin, start, region, strip.stride, 0, strip.length, 0, packed, 0,
+                       nullptr, event);
+    };
+    if (direction == Direction::up)
+        check(strip.count == 1 ? whole(clEnqueueWriteBuffer) : rectangle(clEnqueueWriteBufferRect),
+              "a copy to the device", where);
+    else
+        check(strip.count == 1 ? whole(clEnqueueReadBuffer) : rectangle(clEnqueueReadBufferRect),
+              "a copy from the device", where);
+}
+
+void copy_bytes(std::byte* to, std::span<const std::byte> from, [[maybe_unused]] std::size_t total) {
+#ifdef __SSE2__
+    constexpr std::size_t line = 64;
+    constexpr std::size_t cacheable = 8 << 20;
+    if (total > cacheable && from.size() >= 64 * line) {
+        const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % line;
+        to = std::copy_n(from.data(), head, to);
+        for (from = from.subspan(head); from.size() >= line; from = from.subspan(line), to += line) {
+            const auto* source = reinterpret_cast<const __m128i*>(from.data());
+#pragma GCC unroll 4
+            for (std::size_t i = 0; i < line / sizeof *source; ++i)
+                _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, _mm_loadu_si128(source + i));
+        }
+        _mm_sfence();
+    }
+#endif
+    std::ranges::copy(from, to);
+}
+
+} // namespace clfleet::device
