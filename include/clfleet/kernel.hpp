@@ -103,6 +103,7 @@ public:
     void run(std::span<const Argument> arguments) const;
 
 private:
+    friend class Stream;
     std::shared_ptr<kernel::KernelState> kernel_;
     Extent extent_;
 };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace clfleet::kernel {
 namespace {
@@ -26,6 +27,20 @@ bool can_see_groups(const Vocabulary& vocabulary) {
                                                             "__asm__"};
     return vocabulary.may_use_any(names) || vocabulary.may_use_name_with("sub_group") ||
            vocabulary.may_use_name_with("work_group_");
+}
+
+std::size_t widest_alignment(const Vocabulary& vocabulary) {
+    static constexpr std::array<std::pair<std::string_view, std::size_t>, 7> scalars{
+        {{"char", 1}, {"short", 2}, {"half", 2}, {"int", 4}, {"float", 4}, {"long", 8}, {"double", 8}}};
+    std::size_t widest = vocabulary.may_use("aligned") ? 128 : 1;
+    for (const auto& [scalar, size] : scalars) {
+        for (const std::size_t lanes : {1, 2, 3, 4, 8, 16}) {
+            const std::string name = lanes == 1 ? std::string(scalar) : fmt::format("{}{}", scalar, lanes);
+            if (vocabulary.may_use(name) || vocabulary.may_use("u" + name))
+                widest = std::max(widest, size * std::bit_ceil(lanes));
+        }
+    }
+    return widest;
 }
 
 /// The hidden parameter that work_items.cl reads.
@@ -53,6 +68,7 @@ Traits::Traits(const Outline& outline, std::string_view kernel) {
     asks_size = asks_linear_id || vocabulary.may_use("get_global_size") || vocabulary.may_use("get_num_groups");
     asks_offset = asks_linear_id || vocabulary.may_use("get_global_offset") || vocabulary.may_use("get_group_id");
     prints = vocabulary.may_use("printf");
+    alignment = widest_alignment(vocabulary);
 }
 
 DeviceKernel::DeviceKernel(DeviceProgram& program, std::string name, const Traits& traits)

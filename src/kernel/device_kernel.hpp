@@ -16,6 +16,8 @@ struct Traits {
     /// Directly, or through the numbering of groups.
     bool asks_offset;
     bool prints;
+    /// Bytes of the widest type that it could cast a pointer to.
+    std::size_t alignment;
     GroupLimits limits;
 };
 

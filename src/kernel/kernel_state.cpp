@@ -17,7 +17,8 @@ bool counts_groups(const Use& use) {
 } // namespace
 
 KernelState::KernelState(ProgramState& program, std::string_view name)
-    : fleet_(program.fleet()), checker_(program.checker()), name_(name), title_(fmt::format("kernel '{}'", name)),
+    : program_(program), fleet_(program.fleet()), checker_(program.checker()), name_(name),
+      title_(fmt::format("kernel '{}'", name)),
       identity_(XXH3_64bits_withSeed(name.data(), name.size(), program.outline().source().identity)),
       traits_(program.outline(), name) {
     fleet_.channel().note_call(title_, identity_);
@@ -65,14 +66,14 @@ void KernelState::prepare(const Extent& extent, std::span<const Argument> argume
     }
 }
 
-void KernelState::launch(const Extent& extent, std::span<const Argument> arguments) {
+void KernelState::launch(const Extent& extent, std::span<const Argument> arguments, const Engine& engine) {
     // The kernel must not keep the arrays alive.
     const auto forget_arrays = [](Call* call) { call->uses.clear(); };
     const std::unique_ptr<Call, decltype(forget_arrays)> forgetter(&call_);
 
     prepare(extent, arguments);
     const Geometry& geometry = call_.geometry;
-    if (product(geometry.size) == 0)
+    if (product(geometry.size) == 0 && !engine)
         return;
     fleet_.channel().note_call(title_, XXH3_64bits(&geometry, sizeof geometry));
     const runtime::Task task{.name = title_,
@@ -81,7 +82,10 @@ void KernelState::launch(const Extent& extent, std::span<const Argument> argumen
                              .uses = call_.uses,
                              .use_names = call_.use_names,
                              .items_per_index = geometry.items_per_index()};
-    checker_.consider({task, *this, call_, devices_, schedule_});
+    const Candidate candidate{task, *this, call_, devices_, schedule_};
+    if (engine)
+        return engine({candidate, checker_, traits_, outruns_link_});
+    checker_.consider(candidate);
     runtime::run(fleet_, task, *this);
 }
 

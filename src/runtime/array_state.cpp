@@ -62,15 +62,14 @@ Interval ArrayState::valid_at(plan::Place place) const {
     return found != holdings()->end() && found->place == place ? found->valid.bounds() : Interval{};
 }
 
-// The padding takes loads that a kernel makes and then discards, and lets halos arrive without a new buffer.
-Interval ArrayState::padded(Interval needed, Index row_size, const device::Device& device) const {
+Interval padded(Interval needed, Index size, Index row_size, ElementType type, const device::Device& device) {
     constexpr Index alignment = 128;
     constexpr Index longest_row_to_pad = 1 << 16;
     const auto with = [&](Index pad) {
-        return intersect({(needed.first - pad) / alignment * alignment, needed.last + pad}, {0, size_});
+        return intersect({(needed.first - pad) / alignment * alignment, needed.last + pad}, {0, size});
     };
     const Interval roomy = with(std::max(needed.size() / 64, 2 * std::min(row_size, longest_row_to_pad) + alignment));
-    return bytes(roomy.size()) <= device.info().largest_buffer ? roomy : with(0);
+    return roomy.size() * type.size <= device.info().largest_buffer ? roomy : with(0);
 }
 
 void ArrayState::prepare(plan::Place place, Interval span, Index row_size, std::string_view purpose) {
@@ -89,7 +88,7 @@ void ArrayState::prepare(plan::Place place, Interval span, Index row_size, std::
         slabs.erase(old);
         old = slabs.end();
     }
-    const Interval elements = padded(hull(span, valid), row_size, device);
+    const Interval elements = padded(hull(span, valid), size_, row_size, type_, device);
     Slab grown{place, device.allocate(bytes(elements.size()), purpose), elements};
     if (!contents_.background.is_zero())
         contents_.background.paint(device, grown.buffer, bytes(elements.first), fleet_->host_threads());

@@ -11,6 +11,10 @@
 
 namespace clfleet::runtime {
 
+/// The elements of an array of `size` that a slab for `needed` holds. The padding takes loads that a kernel makes and
+/// then discards, and lets halos arrive without a new buffer.
+Interval padded(Interval needed, Index size, Index row_size, ElementType type, const device::Device& device);
+
 /// An array's memory on this rank, and every rank's common knowledge of who holds what.
 class ArrayState {
 public:
@@ -64,7 +68,6 @@ private:
 
     [[nodiscard]] const Slab* find(plan::Place place) const;
     [[nodiscard]] Interval valid_at(plan::Place place) const;
-    [[nodiscard]] Interval padded(Interval needed, Index row_size, const device::Device& device) const;
 
     std::shared_ptr<FleetState> fleet_;
     ElementType type_;

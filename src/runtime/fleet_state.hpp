@@ -26,7 +26,7 @@ struct Member {
 };
 
 /// Transport tags: a layer that sends messages of its own adds one.
-enum Tags : transport::Tag { array_tag, host_tag, file_tag, fft_tag };
+enum Tags : transport::Tag { array_tag, host_tag, file_tag, fft_tag, stream_tag };
 
 class Scheduler;
 

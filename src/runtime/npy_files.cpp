@@ -1,6 +1,7 @@
 // Arrays to and from .npy files. A vector's lanes are the file's last axis, and a struct is plain bytes.
+#include "runtime/npy_files.hpp"
+
 #include "io/descriptor.hpp"
-#include "io/npy_reader.hpp"
 #include "runtime/fleet_files.hpp"
 
 #include <clfleet/error.hpp>
@@ -65,24 +66,40 @@ Shape shape_as(ElementType wanted, const Layout& layout, const std::filesystem::
     return Shape(extents.first(extents.size() - 1));
 }
 
+std::string open_reader(std::optional<io::NpyReader>& reader, InputFile file, std::optional<ElementType> wanted) {
+    const Layout layout = layout_of(reader.emplace(std::move(file)), wanted && is_vector(*wanted));
+    return {reinterpret_cast<const char*>(&layout), sizeof layout};
+}
+
 AnyArray load_npy(const Fleet& fleet, const std::filesystem::path& file, std::optional<ElementType> wanted) {
     fleet.state()->channel().note_call("load");
-    std::optional<io::NpyReader> reader;
-    Layout layout{};
-    const FleetInput input(fleet, file, [&](InputFile opened) {
-        layout = layout_of(reader.emplace(std::move(opened)), wanted && is_vector(*wanted));
-        return std::string(reinterpret_cast<const char*>(&layout), sizeof layout);
-    });
-    std::memcpy(&layout, input.header().data(), sizeof layout);
-
-    const ElementType type = wanted.value_or(layout.type());
-    AnyArray array = fleet.array(type, shape_as(type, layout, file));
-    const Index numbers_each = static_cast<Index>(type.size) / layout.element_size;
-    input.fill(array, [&](Index first, std::span<std::byte> bytes) { reader->read(first * numbers_each, bytes); });
+    const runtime::NpyInput npy(fleet, file, wanted);
+    AnyArray array = fleet.array(npy.type, npy.shape);
+    npy.input.fill(
+        array, [&](Index first, std::span<std::byte> bytes) { runtime::read(*npy.reader, npy.type, first, bytes); });
     return array;
 }
 
 } // namespace
+
+runtime::NpyInput::NpyInput(const Fleet& fleet, const std::filesystem::path& file, std::optional<ElementType> wanted)
+    : input(fleet, file, [&](InputFile opened) { return open_reader(reader, std::move(opened), wanted); }) {
+    Layout layout{};
+    std::memcpy(&layout, input.header().data(), sizeof layout);
+    type = wanted.value_or(layout.type());
+    shape = shape_as(type, layout, file);
+}
+
+void runtime::read(const io::NpyReader& reader, ElementType type, Index first, std::span<std::byte> bytes) {
+    reader.read(first * (type.size / reader.header().type.size), bytes);
+}
+
+std::string runtime::npy_header(ElementType type, const Shape& shape) {
+    std::vector<std::uint64_t> extents(shape.extents().begin(), shape.extents().end());
+    if (is_vector(type))
+        extents.push_back(type.lanes);
+    return io::format_npy_header(npy_type_of(type), extents);
+}
 
 AnyArray Fleet::load(const std::filesystem::path& file) const {
     return load_npy(*this, file, std::nullopt);
@@ -94,10 +111,7 @@ AnyArray Fleet::load(const std::filesystem::path& file, ElementType type) const 
 
 void AnyArray::save(const std::filesystem::path& file) const {
     const ElementType element = type();
-    std::vector<std::uint64_t> extents(shape().extents().begin(), shape().extents().end());
-    if (is_vector(element))
-        extents.push_back(element.lanes);
-    const std::string header = io::format_npy_header(npy_type_of(element), extents);
+    const std::string header = runtime::npy_header(element, shape());
 
     runtime::FleetState& fleet = runtime::fleet_of(*this);
     const auto fill = [&](Output& output) {

@@ -99,9 +99,10 @@ struct Inspection {
 
 } // namespace
 
-void Checker::consider(const Candidate& launch) {
+template <class Work>
+void Checker::if_due(const Candidate& launch, const Work& work) {
     const Check mode = fleet_.settings().check;
-    if (mode == Check::off || (mode == Check::sampled && !is_divided(launch.task)) || launch.task.uses.empty() ||
+    if (mode == Check::off || launch.task.uses.empty() ||
         std::ranges::count(launch.task.uses, Access::bare, &Use::access) != 0)
         return;
     CheckRecord every_time;
@@ -109,11 +110,27 @@ void Checker::consider(const Candidate& launch) {
     if (!record || (largest_array_bytes(launch.task) > small_array_bytes && !can_afford(*record)))
         return;
     try {
-        check(launch, *record);
+        work(*record);
     } catch (...) {
         *record = {}; // a caller that carries on must not get the same launch past the check
         throw;
     }
+}
+
+void Checker::consider(const Candidate& launch) {
+    if (fleet_.settings().check == Check::sampled && !is_divided(launch.task))
+        return;
+    if_due(launch, [&](CheckRecord& record) {
+        Evidence evidence(fleet_, launch.task, launch.work);
+        const Clock::time_point start = Clock::now();
+        evidence.share_small_arrays();
+        const auto pieces = [&](const auto& visit) { std::ranges::for_each(evidence.pieces(), visit); };
+        check(launch, record, pieces, start);
+    });
+}
+
+void Checker::consider(const Candidate& launch, const Pieces& pieces) {
+    if_due(launch, [&](CheckRecord& record) { check(launch, record, pieces, Clock::now()); });
 }
 
 bool Checker::is_divided(const runtime::Task& task) {
@@ -128,14 +145,10 @@ bool Checker::can_afford(const CheckRecord& record) {
     return seconds_spent_ + record.seconds <= free_seconds + affordable_share * life;
 }
 
-void Checker::check(const Candidate& launch, CheckRecord& record) {
-    Evidence evidence(fleet_, launch.task, launch.work);
-    const Clock::time_point start = Clock::now();
-    evidence.share_small_arrays();
+void Checker::check(const Candidate& launch, CheckRecord& record, const Pieces& pieces, Clock::time_point start) {
     const auto inspect = [&](const std::function<void(const Inspection&)>& look) {
         fleet_.together([&] {
-            for (const Evidence::Piece& piece : evidence.pieces())
-                look({fleet_, launch, piece, bench(piece.device_number)});
+            pieces([&](const Evidence::Piece& piece) { look({fleet_, launch, piece, bench(piece.device_number)}); });
         });
     };
     const std::uint64_t largest = largest_array_bytes(launch.task);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/check/evidence.hpp"
 #include "kernel/check/schedule.hpp"
 #include "kernel/check/workbench.hpp"
 #include "kernel/device_kernel.hpp"
@@ -27,12 +28,19 @@ public:
     /// Checks the launch if it is due. Collective. Throws Error, on all ranks, for an access outside a window.
     void consider(const Candidate& launch);
 
+    /// Shows this rank's pieces, one at a time, to the function that it is given.
+    using Pieces = std::function<void(const std::function<void(const Evidence::Piece&)>&)>;
+    /// The same for a launch that its caller divides and whose data it holds.
+    void consider(const Candidate& launch, const Pieces& pieces);
+
 private:
     using Clock = std::chrono::steady_clock;
 
     [[nodiscard]] bool is_divided(const runtime::Task& task);
     [[nodiscard]] bool can_afford(const CheckRecord& record);
-    void check(const Candidate& launch, CheckRecord& record);
+    template <class Work>
+    void if_due(const Candidate& launch, const Work& work);
+    void check(const Candidate& launch, CheckRecord& record, const Pieces& pieces, Clock::time_point start);
     [[nodiscard]] Workbench& bench(std::size_t device_number);
 
     runtime::FleetState& fleet_;
