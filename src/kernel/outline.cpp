@@ -68,7 +68,7 @@ std::vector<Definition> find_definitions(Tokens code, const std::set<std::string
             is_kernel = true;
         else if (code[i] == ";" || code[i] == "{" || code[i] == "}")
             is_kernel = false;
-        if (!is_kernel || code[i] != "void")
+        if (code[i] != "void" || !(is_kernel || kernel_words.contains(code[i + 1].text)))
             continue;
         Tokens rest = after_attributes(code.subspan(i + 1));
         if (!rest.empty() && kernel_words.contains(rest[0].text))
@@ -82,6 +82,14 @@ std::vector<Definition> find_definitions(Tokens code, const std::set<std::string
         }
     }
     return found;
+}
+
+/// Whether a backslash joins two lines in the middle of a name, which then looks like two.
+bool splits_a_word(std::string_view text) {
+    for (auto at = text.find("\\\n", 1); at != text.npos && at + 2 < text.size(); at = text.find("\\\n", at + 2))
+        if (is_word_character(text[at - 1]) && is_word_character(text[at + 2]))
+            return true;
+    return false;
 }
 
 } // namespace
@@ -110,7 +118,7 @@ Outline::Outline(const Source& source) : source_(source), tokens_(tokenize(sourc
             kernel_words.insert(name);
     find_rewritable(find_definitions(tokens_, kernel_words));
 
-    shared_.unknown_ = !source.complete;
+    shared_.unknown_ = !source.complete || splits_a_word(source.text);
     learn(tokenize(source.options), shared_);
     const Token* next = tokens_.data();
     for (const Definition& definition : rewritable_) {

@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t size_limit = 64 << 20;
 constexpr int depth_limit = 64;
+constexpr int inclusion_limit = 10'000;
 
 void require_modest_size(std::size_t size, std::string_view name) {
     if (size > size_limit)
@@ -146,25 +147,33 @@ private:
     };
 
     void append_file(std::string_view raw, const fs::path& file, int depth) {
+        if (depth > depth_limit || ++inclusions_ > inclusion_limit)
+            throw Error(fmt::format("at '{}', files are included more than {} deep or {} times. Give each header an "
+                                    "include guard.",
+                                    file.string(), depth_limit, inclusion_limit));
         const std::string text = normalized(raw, file.string());
         const std::vector<Token> tokens = tokenize(text);
         source_.identity = XXH3_64bits_withSeed(text.data(), text.size(), source_.identity);
 
         const bool once = std::ranges::any_of(tokens, is_pragma_once);
-        if (const std::string_view guard = guard_of(tokens); once || !guard.empty())
+        const std::string_view guard = guard_of(tokens);
+        if (once || !guard.empty())
             guarded_.push_back({fs::weakly_canonical(file), std::string(guard), branch_depth_});
         if (once)
             source_.text +=
                 fmt::format("#ifndef CLFLEET_ONCE_{0}\n#define CLFLEET_ONCE_{0}\n",
                             once_numbers_.emplace(guarded_.back().file, once_numbers_.size()).first->second);
         source_.text += line_directive(1, file.string()) + '\n';
-        append_lines(text, tokens, file, depth);
+        // What a guard skips has been included before, so it is no branch; unless something else defines its macro.
+        const bool is_own_guard = !guard.empty() && source_.options.find(guard) == std::string::npos &&
+                                  definers_.emplace(guard, file).first->second == file;
+        append_lines(text, tokens, file, depth, is_own_guard);
         if (once)
             source_.text += "#endif\n";
         require_modest_size(source_.text.size(), file.string());
     }
 
-    void append_lines(std::string_view text, Tokens tokens, const fs::path& file, int depth) {
+    void append_lines(std::string_view text, Tokens tokens, const fs::path& file, int depth, bool has_guard) {
         const char* copied = text.data();
         std::ptrdiff_t line = 1;
         bool has_included = false;
@@ -179,8 +188,12 @@ private:
             if (!replaced)
                 source_.text += token.text;
             has_included |= replaced;
+            if (directive.name == "define")
+                definers_.emplace(directive.operand(0), file);
+            const bool is_guard = has_guard && (&token == &tokens.front() || &token == &tokens.back());
+            const bool ends_branch = !is_guard && follow(directive);
             // The compiler ignores a #line in a branch that it skips.
-            if (const bool ends_branch = follow(directive); replaced || (ends_branch && has_included))
+            if (replaced || (ends_branch && has_included))
                 source_.text += '\n' + line_directive(line + 1, file.string());
         }
         source_.text.append(copied, text.data() + text.size());
@@ -208,8 +221,6 @@ private:
         const fs::path file = find(name, includer.parent_path());
         if (file.empty())
             source_.text += fmt::format("#error cannot find the included file <{}>; name its folder with -I", name);
-        else if (depth == depth_limit)
-            throw Error(fmt::format("'{}' is included {} deep; give it an include guard", file.string(), depth));
         else if (std::ranges::find(guarded_, fs::weakly_canonical(file), &Guarded::file) == guarded_.end())
             append_file(read_file(file), file, depth + 1);
         return true;
@@ -229,7 +240,10 @@ private:
     std::vector<fs::path> folders_;
     std::vector<Guarded> guarded_;
     std::map<fs::path, std::size_t> once_numbers_;
+    /// The file that first defines each macro.
+    std::map<std::string, fs::path> definers_;
     int branch_depth_ = 0;
+    int inclusions_ = 0;
 };
 
 } // namespace

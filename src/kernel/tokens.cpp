@@ -3,12 +3,13 @@
 #include <algorithm>
 
 namespace clfleet::kernel {
-namespace {
 
 bool is_word_character(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
            static_cast<unsigned char>(c) >= 0x80;
 }
+
+namespace {
 
 class Scanner {
 public:

@@ -20,6 +20,9 @@ struct Token {
 };
 using Tokens = std::span<const Token>;
 
+/// Of a name or a number.
+bool is_word_character(char c);
+
 /// Lines must end in "\n". Any text is accepted: judging it is the compiler's job.
 std::vector<Token> tokenize(std::string_view text);
 

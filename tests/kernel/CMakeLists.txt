@@ -1,5 +1,4 @@
 clfleet_test_program(kernel-tests)
 clfleet_add_test(kernel.alone kernel-tests)
-set(divided --gtest_filter=Launch*:Check*)
-clfleet_add_test(kernel.devices kernel-tests DEVICES 0,0,0 ARGS ${divided})
-clfleet_add_test(kernel kernel-tests RANKS 3 ARGS ${divided})
+clfleet_add_test(kernel.devices kernel-tests DEVICES 0,0,0 ARGS --gtest_filter=Launch.*)
+clfleet_add_test(kernel kernel-tests RANKS 3 ARGS --gtest_filter=Launch.*:Checking.*)

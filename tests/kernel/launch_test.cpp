@@ -9,11 +9,16 @@ struct Point {
     float x, y, z;
 };
 
-const Program& idioms() {
-    // Macros named like the prelude's variables must not disturb it.
-    static const Program program = fleet().compile(
+Program compile_idioms(const Fleet& fleet) {
+    constexpr std::string_view source =
 #include "idioms.cl.inc"
-        , "-D FACTOR=2 -Dd=1 -D r=2");
+        ;
+    // Macros named like the prelude's variables must not disturb it.
+    return fleet.compile(source, "-D FACTOR=2 -Dd=1 -D r=2");
+}
+
+const Program& idioms() {
+    static const Program program = compile_idioms(fleet());
     return program;
 }
 
@@ -34,6 +39,16 @@ TEST(Launch, RunsSourceAsPeopleWriteIt) {
         expect_doubles(idioms().kernel(name));
 }
 
+TEST(Launch, RewrittenKernelsHoldOnlyTheirSlabs) {
+    const Fleet divided = fleet_with("0,0,0", Check::off);
+    const Index n = 1 << 18;
+    const auto from = divided.array<float>(n);
+    const auto to = divided.array<float>(n);
+    for (const char* name : {"decorated", "branches", "mirrored"})
+        compile_idioms(divided).kernel(name).over(to)(in(from, own), out(to, own));
+    EXPECT_LT(divided.statistics().peak_device_bytes, 1.2 * 2 * n * sizeof(float) / divided.ranks());
+}
+
 TEST(Launch, RunsKernelsThatCannotBeRewritten) {
     const Program program = fleet().compile(
 #include "unrewritable.cl.inc"
@@ -44,7 +59,7 @@ TEST(Launch, RunsKernelsThatCannotBeRewritten) {
 }
 
 TEST(Launch, SurvivesARewriteThatDoesNotCompile) {
-    // The scan cannot see that `in` is const, nor that the call reaches the kernel.
+    // The scan cannot see that `in` is const.
     expect_doubles(fleet()
                        .compile("#define INPUT(name) global const float* const name\n"
                                 "kernel void k(INPUT(in), global float* out) {\n"
