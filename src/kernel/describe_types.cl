@@ -1,6 +1,8 @@
 // Put after a program, with CLFLEET_TYPES defined as calls of CLFLEET_DESCRIBE: has the compiler say what its typedefs
 // and structs are. For each it writes its size, then the bytes of a lane if that is signed, unsigned and real, else 0.
 
+#pragma clang diagnostic ignored "-Weverything"
+
 #define CLFLEET_IS(T, U) __builtin_types_compatible_p(T, U)
 #define CLFLEET_MADE_OF(T, S)                                                                                          \
     (CLFLEET_IS(T, S) || CLFLEET_IS(T, S##2) || CLFLEET_IS(T, S##3) || CLFLEET_IS(T, S##4) || CLFLEET_IS(T, S##8) ||   \

@@ -3,6 +3,9 @@
 // Its components, for x, y and z: s012 is added to global ids, s345 to group ids; s678 is the global size, s9ab the
 // number of groups, scde the global offset. sf is the number of dimensions.
 
+// The user has seen the warnings of the source as written, and some drivers ignore -w.
+#pragma clang diagnostic ignored "-Weverything"
+
 #define CLFLEET_INLINE __attribute__((always_inline))
 
 CLFLEET_INLINE size_t clfleet_pick(uint d, ulong x, ulong y, ulong z, ulong beyond) {

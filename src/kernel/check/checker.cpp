@@ -87,12 +87,12 @@ struct Inspection {
         }
     }
 
-    /// One sample in the whole fleet gets whole-size scratch, whatever that costs. It lies off centre, where a mirrored
-    /// or transposed index is far away.
+    /// Where whole-size scratch is costly, one sample in the fleet gets it. It lies off centre, where a mirrored or
+    /// transposed index is far away.
     void examine_far() const {
         const plan::Indices& all = launch.task.indices;
         const Index first = all.range.first + all.range.size() / all.granule * 2 / 3 * all.granule;
-        if (piece.indices.contains({first, first + 1}))
+        if (piece.indices.contains({first, first + 1}) && !kernel.device().works_in_host_memory())
             examine(intersect({first, first + step}, piece.indices), /*thorough=*/true);
     }
 };
