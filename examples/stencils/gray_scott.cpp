@@ -54,7 +54,9 @@ int main(int argc, char** argv) try {
     const Fleet fleet;
     auto u = fleet.array<float>({n, n});
     auto v = fleet.array<float>({n, n});
-    const auto seeded = [](Index y, Index x) { return (y / 8 * 37 + x / 8 * x / 8 * 11) % 149 == 0; };
+    const auto seeded = [](Index y, Index x) {
+        return ((y / 8 + 3) * (y / 8 + 5) * 7 + (x / 8 + 2) * (x / 8 + y / 8)) % 47 == 0;
+    };
     u.generate([&](Index y, Index x) { return seeded(y, x) ? 0.5 : 1.0; });
     v.generate([&](Index y, Index x) { return seeded(y, x) ? 0.25 : 0.0; });
 

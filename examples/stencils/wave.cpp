@@ -28,7 +28,7 @@ double spherical_wave(double r, double steps) {
 } // namespace
 
 int main(int argc, char** argv) try {
-    const int n = argc > 2 ? std::stoi(argv[2]) : 256;
+    const int n = argc > 2 ? std::stoi(argv[2]) : 128;
     if (n < 64)
         throw Error("the side must be at least 64");
     const int source_depth = n * 2 / 5;
