@@ -1,0 +1,13 @@
+file(GLOB job_sources CONFIGURE_DEPENDS job/*.cpp)
+add_executable(faulty-job ${job_sources})
+clfleet_embed(faulty-job .)
+target_compile_options(faulty-job PRIVATE -O0)
+target_include_directories(faulty-job PRIVATE ${PROJECT_SOURCE_DIR}/loader)
+target_link_libraries(faulty-job PRIVATE clfleet MPI::MPI_CXX)
+
+clfleet_test_program(fault-tests)
+target_compile_definitions(fault-tests PRIVATE CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_dependencies(fault-tests faulty-job)
+foreach(suite Faults Sweeps Hardships Endurance)
+  clfleet_add_test(faults.${suite} fault-tests ARGS --gtest_filter=${suite}.*)
+endforeach()
