@@ -42,13 +42,8 @@ void FleetState::open_devices() {
     const std::vector<device::Found> found = device::discover();
     for (const device::Found& each : found)
         available_.push_back(each.info);
-    std::vector<int> chosen;
-    try {
-        chosen = device::choose_devices(available_, settings_.devices, channel_.host_rank(), channel_.host_size());
-    } catch (const Error& error) {
-        throw Error(fmt::format("rank {} on {}: {}", rank(), channel_.host_name(), error.what()));
-    }
-    for (const int index : chosen)
+    for (const int index :
+         device::choose_devices(available_, settings_.devices, channel_.host_rank(), channel_.host_size()))
         devices_.push_back(std::make_unique<device::Device>(found[index], rank(), settings_));
 }
 
@@ -108,8 +103,15 @@ void FleetState::together(const std::function<void()>& work) {
     const auto first = static_cast<Rank>(std::ranges::find(failed, 1) - failed.begin());
     if (first == channel_.size())
         return;
+    // Rank 0 is the first to fail also when all do, and then its number would mislead.
+    if (first != 0 && reason.find(fmt::format("rank {}", first)) == std::string::npos) {
+        reason = fmt::format("rank {} on {}: {}", first, channel_.host_name(), reason);
+        failure = nullptr;
+    }
     reason = broadcast(reason, first);
-    if (first == rank() && failure)
+    if (first != rank())
+        throw PeerError(reason);
+    if (failure)
         std::rethrow_exception(failure);
     throw Error(reason);
 }

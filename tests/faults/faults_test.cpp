@@ -70,7 +70,7 @@ protected:
         std::istringstream lines(output);
         std::vector<std::string> errors;
         for (std::string line; std::getline(lines, line);)
-            if (line.starts_with("error: ") || line.starts_with("clfleet: "))
+            if (line.starts_with("clfleet: "))
                 errors.push_back(line);
         EXPECT_EQ(errors.size(), 1) << output;
         return errors.empty() ? "" : errors.front();
@@ -98,7 +98,6 @@ TEST_F(Faults, ARankIsKilled) {
 
 TEST_F(Faults, ARankThrows) {
     EXPECT_THAT(error_of(job("throws")), AllOf(HasSubstr("rank 1"), HasSubstr("out of ideas")));
-    EXPECT_THAT(expect_failure(job("uncaught")), HasSubstr("out_of_range"));
 }
 
 TEST_F(Faults, ARankEndsEarly) {
@@ -109,8 +108,8 @@ TEST_F(Faults, ARankEndsEarly) {
 TEST_F(Faults, RanksDisagree) {
     EXPECT_THAT(error_of(job("another-call")),
                 AllOf(HasSubstr("rank 1"), HasSubstr("finish"), HasSubstr("take_next_row")));
-    EXPECT_THAT(error_of(job("another-shape")), AllOf(HasSubstr("rank 1"), HasSubstr("array")));
-    EXPECT_THAT(error_of(job("another-source")), AllOf(HasSubstr("rank 1"), HasSubstr("compile")));
+    EXPECT_THAT(error_of(job("another-shape")), ContainsRegex("ranks [012] and [12] disagree in 'array'"));
+    EXPECT_THAT(error_of(job("another-source")), HasSubstr("ranks 0 and 1 compile different"));
 }
 
 TEST_F(Faults, ARankLacksSomething) {

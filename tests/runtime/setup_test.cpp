@@ -86,7 +86,7 @@ TEST(Fleet, OneRanksFailureTogetherIsEveryRanksAndTheFleetCarriesOn) {
         if (fleet.rank() == fleet.ranks() - 1)
             throw Error("the disk is full");
     };
-    EXPECT_THAT([&] { fleet.together(last_rank_fails); }, ThrowsMessage<Error>("the disk is full"));
+    EXPECT_THAT([&] { fleet.together(last_rank_fails); }, ThrowsMessage<Error>(testing::EndsWith("the disk is full")));
     EXPECT_EQ(fleet.broadcast(std::to_string(fleet.rank())), "0");
 }
 

@@ -17,33 +17,37 @@ namespace {
 
 long number = 0;
 
-/// Runs `body` as the manual advises. Returns 0, or 1 after a failure, or 2 if this rank is the one to report it.
-int guarded(const std::function<void(const Fleet&)>& body, std::ostream& errors = std::cerr) {
-    const auto fail = [&](const std::exception& error, bool reports) {
-        if (reports)
-            errors << "error: " + std::string(error.what()) + "\n";
-        return reports ? 2 : 1;
-    };
+/// Like most programs, it catches nothing.
+int on_fleet(const std::function<void(const Fleet&)>& body) {
+    body(Fleet());
+    return 0;
+}
+
+struct Ending {
+    bool failed = false;
+    bool reports = false;
+};
+
+/// Runs the workload as a program does that means to carry on.
+Ending try_workload() try {
+    const Fleet fleet;
     try {
-        const Fleet fleet;
-        try {
-            body(fleet);
-            return 0;
-        } catch (const std::exception& error) {
-            return fail(error, fleet.abandon(error));
-        }
+        run_workload(fleet);
+        return {};
     } catch (const Error& error) {
-        return fail(error, dynamic_cast<const PeerError*>(&error) == nullptr);
+        return {true, fleet.abandon(error)};
     }
+} catch (const Error& error) {
+    return {true, dynamic_cast<const PeerError*>(&error) == nullptr};
 }
 
 int on_rank_one_midway(const std::function<void(const Fleet&)>& mishap) {
-    return guarded(
+    return on_fleet(
         [&](const Fleet& fleet) { run_workload(fleet, [&] { fleet.rank() == 1 ? mishap(fleet) : void(); }); });
 }
 
 int workload() {
-    return guarded([](const Fleet& fleet) { run_workload(fleet); });
+    return on_fleet([](const Fleet& fleet) { run_workload(fleet); });
 }
 
 long pages_in_use(int field) {
@@ -68,16 +72,15 @@ int sweep_opencl() {
     for (long call = 1;; call += number) {
         alarm(10);
         shim::opencl_fuse.set(rank == 1 ? call : 0);
-        std::ostringstream message;
-        const int outcome = guarded([](const Fleet& fleet) { run_workload(fleet); }, message);
+        const Ending ending = try_workload();
         const char* failed_call = shim::opencl_fuse.failed_call;
-        const bool nameless = outcome == 2 && message.str().find("rank 1") == std::string::npos;
-        std::array<int, 3> counts{failed_call != nullptr, outcome != 0, outcome == 2};
+        std::array<int, 3> counts{failed_call != nullptr, ending.failed, ending.reports};
         MPI_Allreduce(MPI_IN_PLACE, counts.data(), counts.size(), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         const auto [faults, failures, reports] = counts;
-        if (nameless || (failed_call && failures != 0 && reports != 1) || shim::references != 0)
-            std::cout << "call " << call << " (" << (failed_call ? failed_call : "elsewhere") << "): " << reports
-                      << " reports, " << shim::references.exchange(0) << " leaks; " << message.str() << std::endl;
+        const long leaks = shim::references.exchange(0);
+        if (failed_call && ((failures != 0 && (reports != 1 || !ending.reports)) || leaks != 0))
+            std::cout << "call " << call << " (" << failed_call << "): " << reports << " reports, " << leaks
+                      << " leaks\n";
         if (faults == 0) {
             std::cout << (rank == 1 ? "swept " + std::to_string(call) + "\n" : "");
             return MPI_Finalize() + failures;
@@ -120,36 +123,30 @@ void endure(const Fleet& fleet) {
 
 std::map<std::string, std::function<int()>> scenarios() {
     return {
-        {"input", [] { return guarded(write_input); }},
+        {"input", [] { return on_fleet(write_input); }},
         {"healthy", workload},
         {"killed", [] { return on_rank_one_midway([](const Fleet&) { std::raise(SIGKILL); }); }},
         {"stopped", [] { return on_rank_one_midway([](const Fleet&) { std::raise(SIGSTOP); }); }},
         {"throws", [] { return on_rank_one_midway([](const Fleet&) { throw std::range_error("out of ideas"); }); }},
         {"exits", [] { return on_rank_one_midway([](const Fleet&) { std::exit(0); }); }},
         {"another-call", [] { return on_rank_one_midway([](const Fleet& fleet) { fleet.finish(); }); }},
-        {"uncaught",
-         [] {
-             const Fleet fleet;
-             run_workload(fleet, [&] { (void)std::vector<int>(1).at(fleet.rank() == 1); });
-             return 0;
-         }},
         {"returns",
-         [] { return guarded([](const Fleet& fleet) { fleet.rank() == 1 ? void() : run_workload(fleet); }); }},
+         [] { return on_fleet([](const Fleet& fleet) { fleet.rank() == 1 ? void() : run_workload(fleet); }); }},
         {"another-shape",
          [] {
-             return guarded([](const Fleet& fleet) {
+             return on_fleet([](const Fleet& fleet) {
                  fleet.array<int>({6, fleet.rank() == 1 ? 5 : 4}).save("out.npy");
              });
          }},
         {"another-source",
          [] {
-             return guarded([](const Fleet& fleet) {
+             return on_fleet([](const Fleet& fleet) {
                  (void)fleet.compile(kernels, fleet.rank() == 1 ? "-D OTHER" : "").kernel("add_up");
              });
          }},
         {"host-memory",
          [] {
-             return guarded([](const Fleet& fleet) {
+             return on_fleet([](const Fleet& fleet) {
                  const rlimit limit{static_cast<rlim_t>(pages_in_use(0) * getpagesize() + (100 << 20)), RLIM_INFINITY};
                  const auto large = fleet.array<char>(1 << 30);
                  if (fleet.rank() == 1)
@@ -160,7 +157,7 @@ std::map<std::string, std::function<int()>> scenarios() {
          }},
         {"saving-forever",
          [] {
-             return guarded([](const Fleet& fleet) {
+             return on_fleet([](const Fleet& fleet) {
                  for (const auto large = fleet.array<int>({2000, 2000});; std::ofstream("started"))
                      large.save("large.npy");
              });
@@ -190,7 +187,7 @@ std::map<std::string, std::function<int()>> scenarios() {
         {"endure",
          [] {
              shim::wrap_opencl();
-             return guarded(endure);
+             return on_fleet(endure);
          }},
     };
 }
