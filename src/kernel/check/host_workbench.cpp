@@ -27,7 +27,11 @@ public:
         madvise(start_, bytes + 2 * guard, MADV_NOHUGEPAGE);
 #endif
         // The device uses these very addresses, so the buffer need not be as long as they are.
-        buffer_ = device::Memory(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, page, data(), nullptr));
+        cl_int status = CL_SUCCESS;
+        buffer_ = device::Memory(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, page, data(), &status));
+        if (status != CL_SUCCESS)
+            munmap(start_, bytes + 2 * guard);
+        device.check(status, "clCreateBuffer");
     }
     LazyPages(const LazyPages&) = delete;
     LazyPages& operator=(const LazyPages&) = delete;
