@@ -1,16 +1,17 @@
 #include <clfleet/array.hpp>
+#include <clfleet/on_device.hpp>
 
 #include "runtime/home.hpp"
 #include "runtime/scheduler.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace clfleet {
 
 using runtime::fleet_of;
-using runtime::HomePart;
 
 ElementType AnyArray::type() const {
     return state_->type();
@@ -60,13 +61,39 @@ void AnyArray::fill_with(const void* element) {
 }
 
 void AnyArray::on_device(Access access, const std::function<void(const DeviceRows&)>& work) const {
-    if (access != Access::in && access != Access::out && access != Access::inout)
-        throw Error("on_device takes Access::in, Access::out or Access::inout.");
-    for (const HomePart& part : runtime::bring_home(*this, access, "on_device")) {
-        const device::Device& device = *part.device;
-        work({device.context(), device.id(), device.queue(), part.slab.buffer,
-              part.elements.first - part.slab.elements.first, part.rows});
-        device.check(clFlush(device.queue()), "clFlush");
+    clfleet::on_device({{*this, access, own, own}}, [&](std::span<const DeviceRows> parts) { work(parts[0]); });
+}
+
+void on_device(const std::vector<Use>& uses, const std::function<void(std::span<const DeviceRows>)>& work) {
+    for (const Use& use : uses) {
+        if (use.access != Access::in && use.access != Access::out && use.access != Access::inout)
+            throw Error("on_device takes Access::in, Access::out or Access::inout.");
+        if (use.reads.axis != 0 || use.writes.axis != 0)
+            throw Error("on_device hands out whole rows, so its windows must lie along axis 0.");
+    }
+    if (uses.empty() || uses[0].array.size() == 0)
+        return;
+    const runtime::Task task{.name = "on_device", .indices = {{0, uses[0].array.shape().rows()}}, .uses = uses};
+    // The work runs after the task, since it may make calls of its own.
+    std::vector<std::pair<const device::Device*, std::vector<DeviceRows>>> pieces;
+    runtime::WorkOf collect([&](const runtime::Piece& piece) {
+        const device::Device& device = piece.device;
+        std::vector<DeviceRows>& parts = pieces.emplace_back(&device, std::vector<DeviceRows>()).second;
+        for (const Use& use : uses) {
+            const auto rows_of = [&](const Window& window) {
+                return plan::rows_touched(window, use.array.shape(), task.indices, piece.indices).bounds();
+            };
+            const Rows rows = hull(rows_of(use.reads), rows_of(use.writes));
+            const runtime::SlabView& slab = piece.slabs[parts.size()];
+            parts.push_back({device.context(), device.id(), device.queue(), slab.buffer,
+                             runtime::elements_of(use.array, rows).first - slab.elements.first, rows});
+        }
+    });
+    fleet_of(uses[0].array).scheduler().run(task, collect);
+    std::ranges::sort(pieces, {}, [](const auto& piece) { return piece.second[0].rows.first; });
+    for (const auto& [device, parts] : pieces) {
+        work(parts);
+        device->check(clFlush(device->queue()), "clFlush");
     }
 }
 
