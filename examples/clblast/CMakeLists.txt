@@ -1,0 +1,10 @@
+find_library(CLBLAST_LIBRARY clblast)
+find_path(CLBLAST_INCLUDE_DIR clblast_c.h)
+if(NOT CLBLAST_LIBRARY OR NOT CLBLAST_INCLUDE_DIR)
+  return()
+endif()
+
+add_executable(example-clblast main.cpp)
+target_include_directories(example-clblast SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
+target_link_libraries(example-clblast PRIVATE clfleet ${CLBLAST_LIBRARY})
+clfleet_add_test(example.clblast example-clblast DEVICES 0,0)
