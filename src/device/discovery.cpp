@@ -1,5 +1,6 @@
 #include "device/discovery.hpp"
 
+#include "device/listing.hpp"
 #include "device/status.hpp"
 
 #include <CL/cl_ext.h>
@@ -10,16 +11,6 @@
 
 namespace clfleet::device {
 namespace {
-
-/// The handles that a clGet*IDs call lists; none if it fails, so that one broken driver hides no other.
-template <class T, class Lister, class... Keys>
-std::vector<T> list(Lister get, Keys... keys) {
-    cl_uint count = 0;
-    if (get(keys..., 0, nullptr, &count) != CL_SUCCESS)
-        return {};
-    std::vector<T> handles(count);
-    return count != 0 && get(keys..., count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<T>{};
-}
 
 DeviceKind kind_of(cl_device_type type) {
     // A simulator that claims every type is no GPU.
@@ -64,8 +55,8 @@ Found identify(cl_device_id id) {
 
 std::vector<Found> discover() {
     std::vector<Found> found;
-    for (cl_platform_id platform : list<cl_platform_id>(clGetPlatformIDs))
-        for (cl_device_id id : list<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+    for (cl_platform_id platform : list_handles<cl_platform_id>(clGetPlatformIDs))
+        for (cl_device_id id : list_handles<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
             // A driver that is registered twice lists the same handles twice.
             if (is_usable(id) && std::ranges::count(found, id, &Found::id) == 0)
                 found.push_back({id, describe(platform, id)});

@@ -20,20 +20,6 @@ cl_int build(const Device& device, const ProgramHandle& program, std::string_vie
     return clBuildProgram(program.get(), 1, &id, std::string(options).c_str(), nullptr, nullptr);
 }
 
-ProgramHandle from_source(const Device& device, std::string_view source, std::string_view options) {
-    const std::string terminated(source);
-    const char* text = terminated.c_str();
-    cl_int status = CL_SUCCESS;
-    ProgramHandle program(clCreateProgramWithSource(device.context(), 1, &text, nullptr, &status));
-    device.check(status, "clCreateProgramWithSource");
-    status = build(device, program, options);
-    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
-        throw CompileError(fmt::format("the program does not compile on {} with the options '{}':\n{}", device.where(),
-                                       options, log_of(device, program)));
-    device.check(status, "clBuildProgram");
-    return program;
-}
-
 /// OpenCL promises the parameters' names and types only for programs built from source.
 bool describes_parameters(const ProgramHandle& program) {
     const auto names = query<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES);
@@ -52,14 +38,6 @@ ProgramHandle from_binary(const Device& device, std::string_view binary, std::st
     const bool usable = program && build(device, program, options) == CL_SUCCESS &&
                         (options.find("-cl-kernel-arg-info") == options.npos || describes_parameters(program));
     return usable ? program : ProgramHandle();
-}
-
-std::string binary_of(const Device& device, const ProgramHandle& program) {
-    std::string binary(query<std::size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
-    char* bytes = binary.data();
-    device.check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),
-                 "clGetProgramInfo");
-    return binary;
 }
 
 /// Whether the compiler might read something that the cache's key does not hold.
@@ -84,6 +62,28 @@ std::string key_of(const Device& device, std::string_view source, std::string_vi
 
 } // namespace
 
+ProgramHandle compile_program(const Device& device, std::string_view source, std::string_view options) {
+    const std::string terminated(source);
+    const char* text = terminated.c_str();
+    cl_int status = CL_SUCCESS;
+    ProgramHandle program(clCreateProgramWithSource(device.context(), 1, &text, nullptr, &status));
+    device.check(status, "clCreateProgramWithSource");
+    status = build(device, program, options);
+    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
+        throw CompileError(fmt::format("the program does not compile on {} with the options '{}':\n{}", device.where(),
+                                       options, log_of(device, program)));
+    device.check(status, "clBuildProgram");
+    return program;
+}
+
+std::string binary_of(const Device& device, const ProgramHandle& program) {
+    std::string binary(query<std::size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
+    char* bytes = binary.data();
+    device.check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),
+                 "clGetProgramInfo");
+    return binary;
+}
+
 ProgramHandle build_program(const Device& device, std::string_view source, std::string_view options,
                             std::string* warnings) {
     ProgramHandle program;
@@ -91,7 +91,7 @@ ProgramHandle build_program(const Device& device, std::string_view source, std::
     if (!may_read_files(source, options)) {
         // An entry is the log, a NUL, and the binary.
         const std::string entry = Cache(device.settings()).load_or_make(key_of(device, source, options), [&] {
-            program = from_source(device, source, options);
+            program = compile_program(device, source, options);
             return log_of(device, program) + '\0' + binary_of(device, program);
         });
         log = entry.substr(0, entry.find('\0'));
@@ -99,7 +99,7 @@ ProgramHandle build_program(const Device& device, std::string_view source, std::
             program = from_binary(device, std::string_view(entry).substr(log.size() + 1), options);
     }
     if (!program) {
-        program = from_source(device, source, options);
+        program = compile_program(device, source, options);
         log = log_of(device, program);
     }
     if (warnings)

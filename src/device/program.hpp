@@ -17,6 +17,12 @@ public:
 ProgramHandle build_program(const Device& device, std::string_view source, std::string_view options = {},
                             std::string* warnings = nullptr);
 
+/// The same, always from source.
+ProgramHandle compile_program(const Device& device, std::string_view source, std::string_view options);
+
+/// In the driver's own format.
+std::string binary_of(const Device& device, const ProgramHandle& program);
+
 /// Throws Error if the program has no such kernel.
 KernelHandle make_kernel(const Device& device, const ProgramHandle& program, const std::string& name);
 
