@@ -1,9 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(clfleet VERSION 0.1.0 LANGUAGES C CXX)
+project(clfleet VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Runs OpenCL kernels, unchanged, on every device of every machine")
 
 option(CLFLEET_TESTS "Build the tests and the benchmarks" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
 endif()
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
@@ -22,19 +23,36 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 include(cmake/embed.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(BUILD_TESTS OFF) # the loader's option, whose name another project may use
+endif()
 add_subdirectory(loader)
 
+set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(clfleet ${sources})
+add_library(clfleet STATIC ${sources})
 add_library(clfleet::clfleet ALIAS clfleet)
 clfleet_embed(clfleet src)
-target_compile_features(clfleet PRIVATE cxx_std_20)
-target_include_directories(clfleet PUBLIC include PRIVATE src ${XXHASH_INCLUDE_DIR})
+target_compile_features(clfleet PUBLIC cxx_std_20)
+target_include_directories(clfleet PUBLIC ${public_headers} PRIVATE src ${XXHASH_INCLUDE_DIR})
 target_link_libraries(clfleet PUBLIC clfleet::loader PRIVATE MPI::MPI_CXX Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
+set_source_files_properties(src/inspect/cactus.cpp PROPERTIES COMPILE_DEFINITIONS
+                            CLFLEET_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
+# The same library, without the demand for C++20.
+add_library(clfleet-distributedCL INTERFACE)
+add_library(clfleet::distributedCL ALIAS clfleet-distributedCL)
+set_target_properties(clfleet-distributedCL PROPERTIES EXPORT_NAME distributedCL)
+target_include_directories(clfleet-distributedCL INTERFACE ${public_headers})
+target_link_libraries(clfleet-distributedCL INTERFACE $<LINK_ONLY:clfleet::clfleet> clfleet::loader MPI::MPI_CXX)
+
+# A project that embeds this one gets the libraries alone.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
 endif()
+
+add_subdirectory(cli)
+include(cmake/package.cmake)
 
 # Adds each folder of `parent` that has a CMakeLists.txt.
 function(clfleet_add_folders parent)

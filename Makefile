@@ -1,15 +1,19 @@
-# Shortcuts over CMake. `make` only builds; `make demo` and `make test` first install what is missing.
+# Shortcuts over CMake. `make`, `make debug` and `make install` install no package; the others add what they lack.
 BUILD ?= build
+PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure demo test lint clean
+.PHONY: all configure debug demo test test-packaging lint install deb clean
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 
 configure:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+
+debug:
+	@$(MAKE) all BUILD=$(BUILD)-debug CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=Debug $(CMAKE_FLAGS)"
 
 demo:
 	@scripts/install-packages build
@@ -25,10 +29,24 @@ test:
 	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
+# FetchContent, MinGW and Wine, and as root the .deb, which is installed and removed.
+test-packaging:
+	@scripts/install-packages build test deb windows
+	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
+	ctest --test-dir $(BUILD) --build-config Packaging --label-regex PACKAGING --output-on-failure --no-tests=error
+
 lint:
 	@scripts/install-packages build test lint
 	@$(MAKE) configure CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	BUILD=$(BUILD) scripts/lint
 
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb:
+	@scripts/install-packages build deb
+	@$(MAKE) all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-debug

@@ -22,5 +22,6 @@ clfleet_embed(clfleet-cli .)
 target_compile_definitions(clfleet-cli PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}"
                                                CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 target_link_libraries(clfleet-cli PRIVATE clfleet-heat clfleet-world fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
-# Optimising these two would take most of the folder's build time, to save microseconds.
-set_source_files_properties(parser.cpp devices.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Optimising these would take most of the folder's build time, to save microseconds.
+set_source_files_properties(parser.cpp devices.cpp device_report.cpp doctor.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(config.cpp PROPERTIES COMPILE_DEFINITIONS CLFLEET_LIB="lib${LIB_SUFFIX}")

@@ -1,4 +1,4 @@
-// A command is one file: a class that derives from FleetCommand or LocalCommand, and a Registration of it.
+// A command is one file: a class that derives from one of the kinds below, and a Registration of it.
 #pragma once
 
 #include "options.hpp"
@@ -28,6 +28,12 @@ public:
 class FleetCommand : public Command {
 public:
     virtual void run(Fleet& fleet) = 0;
+};
+
+/// Runs on every rank without a fleet, so also where there is no device. Only rank 0's error is printed.
+class JobCommand : public Command {
+public:
+    virtual void run() = 0;
 };
 
 /// Runs once however many ranks there are, and starts neither MPI nor OpenCL.

@@ -1,9 +1,9 @@
 #include "command.hpp"
+#include "device_report.hpp"
 
 #include <clfleet/fleet.hpp>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -36,23 +36,6 @@ std::vector<Row> rows_of(const std::vector<RankInfo>& survey) {
     return rows;
 }
 
-const char* kind_name(DeviceKind kind) {
-    return std::array{"gpu", "accelerator", "cpu"}.at(static_cast<std::size_t>(kind));
-}
-
-/// Such as "0-3,8".
-std::string rank_list(const std::vector<Rank>& ranks) {
-    std::string text;
-    for (std::size_t first = 0, last = 0; first < ranks.size(); first = ++last) {
-        while (last + 1 < ranks.size() && ranks[last + 1] == ranks[last] + 1)
-            ++last;
-        text += fmt::format("{}{}", first > 0 ? "," : "", ranks[first]);
-        if (last > first)
-            text += fmt::format("-{}", ranks[last]);
-    }
-    return text.empty() ? "-" : text;
-}
-
 std::string as_table(const std::vector<Row>& rows) {
     using Line = std::array<std::string, 9>;
     std::vector<Line> lines{{"HOST", "INDEX", "KIND", "NAME", "UNITS", "MEMORY", "FP64", "PLATFORM", "RANKS"}};
@@ -74,24 +57,13 @@ std::string as_table(const std::vector<Row>& rows) {
 }
 
 std::string as_json(const std::vector<Row>& rows, int ranks) {
-    using Json = nlohmann::ordered_json;
     Json devices = Json::array();
-    for (const auto& [host, device, users] : rows)
-        devices.push_back({{"host", host},
-                           {"index", device.index},
-                           {"kind", kind_name(device.kind)},
-                           {"name", device.name},
-                           {"vendor", device.vendor},
-                           {"platform", device.platform},
-                           {"version", device.version},
-                           {"driver", device.driver},
-                           {"bus_address", device.bus_address},
-                           {"compute_units", device.compute_units},
-                           {"memory_bytes", device.memory},
-                           {"largest_buffer_bytes", device.largest_buffer},
-                           {"fp64", device.has_double},
-                           {"used_by_ranks", users}});
-    return Json{{"ranks", ranks}, {"devices", devices}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    for (const auto& [host, device, users] : rows) {
+        Json& entry = devices.emplace_back(Json{{"host", host}});
+        entry.update(to_json(device));
+        entry["used_by_ranks"] = users;
+    }
+    return to_text({{"ranks", ranks}, {"devices", devices}});
 }
 
 class Devices final : public FleetCommand {

@@ -29,10 +29,7 @@ int fail(const std::exception& error, bool reports) {
     return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
 }
 
-int run_on_fleet(FleetCommand& command, const Request& request) {
-    // Through the environment, so that a bad setting is found inside the fleet, where ranks agree on errors.
-    if (request.devices)
-        ::setenv("CLFLEET_DEVICES", request.devices->c_str(), 1);
+int run_on_fleet(FleetCommand& command) {
     Fleet fleet;
     try {
         command.run(fleet);
@@ -49,17 +46,20 @@ int run(std::vector<std::string> arguments) {
     if (request.ranks && launcher_rank() && !relaunched)
         throw UsageError("--ranks starts ranks itself, so leave it out under mpirun or srun");
 
-    if (auto* command = dynamic_cast<FleetCommand*>(request.command)) {
-        if (request.ranks.value_or(1) > 1 && !relaunched)
-            relaunch(*request.ranks, arguments);
-        return run_on_fleet(*command, request);
-    }
-    if (!is_first_process())
+    auto* local = dynamic_cast<LocalCommand*>(request.command);
+    if (local || !request.command) {
+        if (is_first_process())
+            local ? local->run() : print(request.reply);
         return 0;
-    if (auto* command = dynamic_cast<LocalCommand*>(request.command))
-        command->run();
-    else
-        print(request.reply);
+    }
+    if (request.ranks.value_or(1) > 1 && !relaunched)
+        relaunch(*request.ranks, arguments);
+    // Through the environment, so that a bad setting is found inside the fleet, where ranks agree on errors.
+    if (request.devices)
+        ::setenv("CLFLEET_DEVICES", request.devices->c_str(), 1);
+    if (auto* command = dynamic_cast<FleetCommand*>(request.command))
+        return run_on_fleet(*command);
+    dynamic_cast<JobCommand&>(*request.command).run();
     return 0;
 }
 
