@@ -48,3 +48,16 @@ function(clfleet_test_program target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE clfleet fmt::fmt GTest::gmock GTest::gtest_main)
 endfunction()
+
+# clfleet_script_test(name script [PACKAGING]) runs a bash script that may use this build's compilers and MPI. Status 77
+# skips it. PACKAGING tests are slow or change the machine, so only `make test-packaging` runs them.
+function(clfleet_script_test name script)
+  if(ARGN STREQUAL PACKAGING)
+    set(only CONFIGURATIONS Packaging)
+  endif()
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${only})
+  set(environment ${CLFLEET_TEST_ENVIRONMENT} CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
+                  MPICXX=${MPI_CXX_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${ARGN}" SKIP_RETURN_CODE 77
+                                          TIMEOUT 1800)
+endfunction()
