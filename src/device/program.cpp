@@ -1,5 +1,6 @@
 #include "device/program.hpp"
 
+#include "device/build_log.hpp"
 #include "device/cache.hpp"
 
 #include <fmt/core.h>
@@ -9,10 +10,10 @@
 namespace clfleet::device {
 namespace {
 
-std::string log_of(const Device& device, const ProgramHandle& program) {
+std::string log_of(const Device& device, const ProgramHandle& program, std::string_view source) {
     auto log = query<std::string>(clGetProgramBuildInfo, program.get(), device.id(), CL_PROGRAM_BUILD_LOG);
     log.erase(log.find_last_not_of(" \n\r\t") + 1);
-    return log;
+    return with_source_places(log, source);
 }
 
 cl_int build(const Device& device, const ProgramHandle& program, std::string_view options) {
@@ -71,7 +72,7 @@ ProgramHandle compile_program(const Device& device, std::string_view source, std
     status = build(device, program, options);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
         throw CompileError(fmt::format("the program does not compile on {} with the options '{}':\n{}", device.where(),
-                                       options, log_of(device, program)));
+                                       options, log_of(device, program, source)));
     device.check(status, "clBuildProgram");
     return program;
 }
@@ -92,7 +93,7 @@ ProgramHandle build_program(const Device& device, std::string_view source, std::
         // An entry is the log, a NUL, and the binary.
         const std::string entry = Cache(device.settings()).load_or_make(key_of(device, source, options), [&] {
             program = compile_program(device, source, options);
-            return log_of(device, program) + '\0' + binary_of(device, program);
+            return log_of(device, program, source) + '\0' + binary_of(device, program);
         });
         log = entry.substr(0, entry.find('\0'));
         if (!program)
@@ -100,7 +101,7 @@ ProgramHandle build_program(const Device& device, std::string_view source, std::
     }
     if (!program) {
         program = compile_program(device, source, options);
-        log = log_of(device, program);
+        log = log_of(device, program, source);
     }
     if (warnings)
         *warnings = log;

@@ -10,13 +10,19 @@
 namespace clfleet::kernel {
 
 DeviceProgram::DeviceProgram(device::Device& device, const Outline& outline)
-    : device_(device), outline_(outline),
-      as_written_(
-          build_program(device, outline.source().text, outline.source().options + "-cl-kernel-arg-info", &warnings_)),
-      needs_range_(needs_built_in_range(outline)) {
-    std::istringstream names(device::query<std::string>(clGetProgramInfo, as_written_.get(), CL_PROGRAM_KERNEL_NAMES));
-    for (std::string name; std::getline(names, name, ';');)
-        kernels_[name] = read_declarations(make_kernel(device, as_written_, name));
+    : device_(device), outline_(outline), needs_range_(needs_built_in_range(outline)) {
+    const Source& source = outline.source();
+    const std::string describing = source.options + "-cl-kernel-arg-info";
+    // NVIDIA's compiler fails when asked to describe a kernel without parameters, so then a copy is described.
+    const std::string copy = with_placeholders(outline);
+    as_written_ = build_program(device, source.text, copy.empty() ? describing : source.options, &warnings_);
+    const device::ProgramHandle described = copy.empty() ? as_written_ : build_program(device, copy, describing);
+
+    std::istringstream names(device::query<std::string>(clGetProgramInfo, described.get(), CL_PROGRAM_KERNEL_NAMES));
+    for (std::string name; std::getline(names, name, ';');) {
+        kernels_[name] = read_declarations(make_kernel(device, described, name));
+        std::erase_if(kernels_[name], [](const Declaration& each) { return each.name == placeholder; });
+    }
 }
 
 Pointers DeviceProgram::find_pointers() {

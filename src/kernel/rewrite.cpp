@@ -73,15 +73,15 @@ std::set<std::string_view> rename_pointers(Editor& editor, Tokens parameters, st
     return renamed;
 }
 
-void add_parameters(Editor& editor, Tokens parameters, std::size_t pointers) {
-    std::string hidden;
-    for (std::size_t i = 0; i < pointers; ++i)
-        hidden += fmt::format("long clfleet_shift{}, ", i);
-    hidden += "ulong16 clfleet_piece";
-    if (parameters.size() == 3 && parameters[1] == "void")
-        editor.replace(parameters[1].text, hidden);
+bool is_empty(Tokens parameters) {
+    return parameters.size() == 2 || (parameters.size() == 3 && parameters[1] == "void");
+}
+
+void add_parameters(Editor& editor, Tokens parameters, const std::string& more) {
+    if (is_empty(parameters))
+        editor.replace(parameters[1].text, parameters[1] == ")" ? more + ")" : more);
     else
-        editor.insert(parameters.back().text.data(), (parameters.size() == 2 ? "" : ", ") + hidden);
+        editor.insert(parameters.back().text.data(), ", " + more);
 }
 
 /// Pragmas on floating point must come before a block's first statement.
@@ -102,7 +102,10 @@ void begin_body_with(Editor& editor, Tokens body, const std::string& statements)
 
 void rewrite_kernel(Editor& editor, const Definition& kernel, std::span<const std::string> pointers) {
     const std::set<std::string_view> renamed = rename_pointers(editor, kernel.parameters, pointers);
-    add_parameters(editor, kernel.parameters, pointers.size());
+    std::string hidden;
+    for (std::size_t i = 0; i < pointers.size(); ++i)
+        hidden += fmt::format("long clfleet_shift{}, ", i);
+    add_parameters(editor, kernel.parameters, hidden + "ulong16 clfleet_piece");
     if (kernel.body.empty())
         return;
     std::string shifts;
@@ -124,6 +127,16 @@ bool needs_built_in_range(const Outline& outline) {
         "get_global_id",     "get_group_id",         "get_global_size", "get_num_groups",
         "get_global_offset", "get_global_linear_id", "get_work_dim"};
     return outline.shared_vocabulary().may_use_any(overridden);
+}
+
+std::string with_placeholders(const Outline& outline) {
+    if (std::ranges::none_of(outline.rewritable(), is_empty, &Definition::parameters))
+        return {};
+    Editor editor({}, outline.source().text);
+    for (const Definition& definition : outline.rewritable())
+        if (is_empty(definition.parameters))
+            add_parameters(editor, definition.parameters, fmt::format("int {}", placeholder));
+    return std::move(editor).finish();
 }
 
 std::string rewrite(const Outline& outline, const Pointers& pointers, const Variant& variant) {

@@ -68,6 +68,15 @@ TEST(Launch, SurvivesARewriteThatDoesNotCompile) {
                        .kernel("k"));
 }
 
+TEST(Launch, RunsKernelsWithoutParameters) {
+    const Program program = fleet().compile("kernel void a() {}\nkernel void b(void) { (void)get_group_id(0); }");
+    for (const char* name : {"a", "b"}) {
+        EXPECT_THAT(program.kernel(name).parameters(), testing::IsEmpty());
+        EXPECT_NO_THROW(program.kernel(name).over(1024)());
+    }
+    fleet().finish();
+}
+
 TEST(Launch, PassesEveryKindOfArgument) {
     const auto points = fleet().array<Point>(1000);
     const auto table = fleet().array_of<float>({1, 2, 3});
@@ -197,7 +206,7 @@ TEST(Launch, RefusesRanksWithDifferentSources) {
     if (fleet().ranks() == 1)
         GTEST_SKIP() << "needs several ranks";
     const std::string options = fleet().rank() == 1 ? "-D N=1" : "";
-    EXPECT_THAT([&] { (void)fleet().compile("kernel void k() {}", options); },
+    EXPECT_THAT([&] { (void)fleet().compile("kernel void k(int a) {}", options); },
                 fails_with("ranks 0 and 1", "different"));
 }
 

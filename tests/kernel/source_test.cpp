@@ -1,3 +1,4 @@
+#include "device/build_log.hpp"
 #include "kernel/source.hpp"
 #include "kernel/support.hpp"
 #include "support/scratch.hpp"
@@ -50,6 +51,12 @@ TEST(Source, ErrorsKeepTheUsersFileAndLine) {
                                            "#include \"bad.h\"\n");
     EXPECT_THAT([&] { (void)fleet().compile_file(file); }, fails_with("does not compile", "k.cl:4", "bad.h:2"));
     EXPECT_THAT([] { (void)fleet().compile("\n#include \"absent.h\""); }, fails_with("<source>:2", "absent.h", "-I"));
+}
+
+TEST(Source, NvidiasMessagesGetTheUsersFileAndLine) {
+    EXPECT_EQ(device::with_source_places("<kernel>:1:5: a\n<kernel>:4:18: b\n<kernel>:6:1: c\n<kernel>:",
+                                         "\n#line 1 \"my file.cl\"\n\n\n#line 20 \"h.h\"\n\n"),
+              "<kernel>:1:5: a\nmy file.cl:2:18: b\nh.h:20:1: c\n<kernel>:");
 }
 
 TEST(Source, GuardedHeadersThatIncludeEachOtherStayShort) {

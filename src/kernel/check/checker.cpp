@@ -12,7 +12,10 @@ namespace {
 
 /// A kernel that takes longer on part of a piece is only sampled, however small its arrays.
 constexpr double quick_seconds = 250e-6;
-/// What repeated checks of large arrays may take: this much, and this share of the program's life.
+/// Up to this launch, a light kernel is checked whatever the clock says.
+constexpr std::uint64_t surely_checked_launches = 8;
+constexpr int runs_in_a_check = 6;
+/// What repeated checks may take otherwise: this much, or this share of the program's life.
 constexpr double free_seconds = 4e-3;
 constexpr double affordable_share = 0.005;
 
@@ -41,12 +44,14 @@ struct Inspection {
         std::optional<Sample> sample;
         try {
             sample.emplace(bench, kernel, launch.call, part, piece.truths, thorough);
+        } catch (const device::OpenClError&) {
+            throw;
         } catch (const Error& error) {
             if (thorough)
                 return examine(part);
             if (fleet.settings().check == Check::all)
                 throw;
-            // The launch itself may still fit.
+            // There is no memory for the scratch, but the launch itself may still fit.
             fleet.notice(fmt::format("the windows of {} are not checked: {}", launch.task.name, error.what()));
             return 0;
         }
@@ -66,7 +71,7 @@ struct Inspection {
 
     /// Examines ever more of the piece while that is quick. Returns whether all of it was.
     [[nodiscard]] bool examine_while_quick() const {
-        double seconds = examine_ends(piece.indices);
+        double seconds = 0;
         for (Index length = step; length < piece.indices.size() && seconds < quick_seconds;) {
             length = std::min(8 * length, piece.indices.size());
             seconds = examine({piece.indices.first, piece.indices.first + length});
@@ -107,7 +112,7 @@ void Checker::if_due(const Candidate& launch, const Work& work) {
         return;
     CheckRecord every_time;
     CheckRecord* record = mode == Check::all ? &every_time : launch.schedule.count(launch.call);
-    if (!record || (largest_array_bytes(launch.task) > small_array_bytes && !can_afford(*record)))
+    if (!record || !can_afford(*record))
         return;
     try {
         work(*record);
@@ -139,37 +144,52 @@ bool Checker::is_divided(const runtime::Task& task) {
 }
 
 bool Checker::can_afford(const CheckRecord& record) {
-    if (record.launches <= 2 || seconds_spent_ + record.seconds <= free_seconds)
+    const double total = seconds_spent_ + record.seconds;
+    if (record.launches <= (record.is_light ? surely_checked_launches : 1) || total <= free_seconds)
         return true;
-    const double life = fleet_.allgather(seconds_since(made_)).front();
-    return seconds_spent_ + record.seconds <= free_seconds + affordable_share * life;
+    return total <= affordable_share * fleet_.allgather(seconds_since(made_)).front();
+}
+
+template <class Look>
+void Checker::inspect(const Candidate& launch, const Pieces& pieces, const Look& look) {
+    fleet_.together([&] {
+        pieces([&](const Evidence::Piece& piece) {
+            std::invoke(look, Inspection{fleet_, launch, piece, bench(piece.device_number)});
+        });
+    });
 }
 
 void Checker::check(const Candidate& launch, CheckRecord& record, const Pieces& pieces, Clock::time_point start) {
-    const auto inspect = [&](const std::function<void(const Inspection&)>& look) {
-        fleet_.together([&] {
-            pieces([&](const Evidence::Piece& piece) { look({fleet_, launch, piece, bench(piece.device_number)}); });
-        });
-    };
-    const std::uint64_t largest = largest_array_bytes(launch.task);
     if (fleet_.settings().check == Check::all) {
-        inspect(&Inspection::examine_wholly);
-    } else if (record.launches > 1) {
-        inspect([&](const Inspection& each) {
+        inspect(launch, pieces, &Inspection::examine_wholly);
+    } else if (record.launches == 1) {
+        check_first(launch, record, pieces);
+    } else {
+        inspect(launch, pieces, [&](const Inspection& each) {
             (void)(record.is_quick ? each.examine(each.piece.indices) : each.examine_ends(each.piece.indices));
         });
         // The rank that came last has not waited for the others' earlier work.
         record.seconds = std::ranges::min(fleet_.allgather(seconds_since(start)));
         seconds_spent_ += record.seconds;
-    } else if (largest <= small_array_bytes) {
-        record.is_quick = true;
-        inspect([&](const Inspection& each) { record.is_quick &= each.examine_while_quick(); });
-    } else {
-        // First, and with a verdict of its own: on the other samples' short scratch, a far access may crash a GPU.
-        if (largest > modest_array_bytes)
-            inspect(&Inspection::examine_far);
-        inspect([&](const Inspection& each) { (void)each.examine_ends(each.piece.indices); });
     }
+}
+
+void Checker::check_first(const Candidate& launch, CheckRecord& record, const Pieces& pieces) {
+    const std::uint64_t largest = largest_array_bytes(launch.task);
+    // First, and with a verdict of its own: on the other samples' short scratch, a far access may crash a GPU.
+    if (largest > modest_array_bytes)
+        inspect(launch, pieces, &Inspection::examine_far);
+    record.is_quick = largest <= small_array_bytes;
+    double slowest = 0;
+    inspect(launch, pieces, [&](const Inspection& each) {
+        const double seconds = each.examine_ends(each.piece.indices);
+        slowest = std::max(slowest, seconds);
+        record.is_quick = record.is_quick && seconds < quick_seconds && each.examine_while_quick();
+    });
+    // The check's own time would count compiles, which do not come again.
+    slowest = std::ranges::max(fleet_.allgather(slowest));
+    record.seconds = runs_in_a_check * slowest;
+    record.is_light = largest <= small_array_bytes && slowest < quick_seconds;
 }
 
 Workbench& Checker::bench(std::size_t device_number) {

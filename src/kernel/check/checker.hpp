@@ -41,6 +41,10 @@ private:
     template <class Work>
     void if_due(const Candidate& launch, const Work& work);
     void check(const Candidate& launch, CheckRecord& record, const Pieces& pieces, Clock::time_point start);
+    void check_first(const Candidate& launch, CheckRecord& record, const Pieces& pieces);
+    /// Calls `look` with an Inspection of each piece. If it throws on one rank, all throw.
+    template <class Look>
+    void inspect(const Candidate& launch, const Pieces& pieces, const Look& look);
     [[nodiscard]] Workbench& bench(std::size_t device_number);
 
     runtime::FleetState& fleet_;

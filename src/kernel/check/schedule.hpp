@@ -11,7 +11,9 @@ struct CheckRecord {
     std::uint64_t launches = 0;
     /// This rank's pieces have proved quick enough to check wholly.
     bool is_quick = false;
-    /// What the last check after the first cost.
+    /// Its arrays are small and its samples quick, on all ranks.
+    bool is_light = false;
+    /// What the next check is expected to cost.
     double seconds = 0;
 };
 
