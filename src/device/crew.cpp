@@ -1,5 +1,6 @@
 #include "device/crew.hpp"
 
+#include "device/cores.hpp"
 #include "device/wait.hpp"
 
 #include <algorithm>
@@ -84,6 +85,7 @@ private:
     }
 
     void serve() {
+        leave_single_core();
         for (;;) {
             const Shared errand = next_errand();
             // Each wakes two more, so that none pays for waking all.

@@ -24,6 +24,11 @@ std::string own_host_name() {
 
 } // namespace
 
+void require_rank(Rank rank, int ranks) {
+    if (rank < 0 || rank >= ranks)
+        throw Error(fmt::format("there is no rank {}: the ranks are 0 to {}.", rank, ranks - 1));
+}
+
 Channel::Channel(std::optional<int> communicator, std::chrono::seconds patience)
     : engine_(std::make_unique<Engine>(communicator, patience)), host_name_(own_host_name()) {
     meet_host();
@@ -47,7 +52,7 @@ void Channel::meet_host() {
     const Rank leader = host_of(rank());
     host_rank_ = static_cast<int>(std::count(host_of_.begin(), host_of_.begin() + rank(), leader));
     host_size_ = static_cast<int>(std::ranges::count(host_of_, leader));
-    engine_->stager().crew().share_host(host_size_);
+    engine_->stager().share_cores(host_size_);
     if (std::ssize(first_on_host) < size())
         share_memory(fmt::format("/clfleet-{:016x}", cards[leader].nonce));
 }
@@ -80,21 +85,14 @@ int Channel::size() const {
     return engine_->size();
 }
 
-void Channel::require_rank(Rank peer) const {
-    if (peer < 0 || peer >= size())
-        throw Error(fmt::format("there is no rank {}: the ranks are 0 to {}.", peer, size() - 1));
-}
-
 Request Channel::send(Rank peer, Tag tag, Endpoint from, const Terms& terms) {
     require_rank(peer);
-    const session::Lock lock = session::lock();
-    return engine_->post(Role::send, peer, tag, std::move(from), terms, {});
+    return session::locked([&](auto&) { return engine_->post(Role::send, peer, tag, std::move(from), terms, {}); });
 }
 
 Request Channel::receive(Rank peer, Tag tag, Endpoint to, const Terms& terms) {
     require_rank(peer);
-    const session::Lock lock = session::lock();
-    return engine_->post(Role::receive, peer, tag, std::move(to), terms, {});
+    return session::locked([&](auto&) { return engine_->post(Role::receive, peer, tag, std::move(to), terms, {}); });
 }
 
 Request Channel::send(Rank peer, Tag tag, std::span<const std::byte> bytes) {
@@ -106,13 +104,13 @@ Request Channel::receive(Rank peer, Tag tag, std::span<std::byte> bytes) {
 }
 
 Request Channel::then(std::vector<device::Event> after, const Terms& terms, Action action) {
-    const session::Lock lock = session::lock();
-    return engine_->post(Role::action, rank(), 0, {.after = std::move(after)}, terms, std::move(action));
+    return session::locked([&](auto&) {
+        return engine_->post(Role::action, rank(), 0, {.after = std::move(after)}, terms, std::move(action));
+    });
 }
 
 void Channel::wait(std::span<const Request> requests) {
-    session::Lock lock = session::lock();
-    engine_->wait(lock, requests);
+    session::locked([&](session::Lock& lock) { engine_->wait(lock, requests); });
 }
 
 void Channel::wait_until(const std::function<bool()>& finished) {

@@ -22,6 +22,9 @@ namespace clfleet::transport {
 /// Negative tags are the channel's own.
 using Tag = std::int64_t;
 
+/// Throws Error unless `rank` is one of `ranks`.
+void require_rank(Rank rank, int ranks);
+
 /// Where the bytes of a transfer lie. The two ends need the same total, not the same strips.
 struct Endpoint {
     /// If set, the strips are host memory at this address, and `buffer` and `queue` are not used.
@@ -32,6 +35,8 @@ struct Endpoint {
     std::vector<device::Strip> strips;
     /// The bytes are not touched until these, already flushed, have completed.
     std::vector<device::Event> after;
+    /// If set, host memory that also gets the bytes, packed, as they pass.
+    std::byte* mirror = nullptr;
 };
 
 class Engine;
@@ -46,6 +51,8 @@ using Request = std::shared_ptr<Transfer>;
 [[nodiscard]] cl_int status_of(const Request& request);
 /// Of a request that has failed.
 [[nodiscard]] std::string error_of(const Request& request);
+/// One that has already failed, so that the transfers that need it tell their peers.
+[[nodiscard]] Request failed_request(const std::exception_ptr& error);
 
 /// What else a transfer waits for.
 struct Terms {
@@ -55,6 +62,8 @@ struct Terms {
     std::vector<Request> follows;
     /// A send completes only once its receive has been posted, however small it is.
     bool confirmed = false;
+    /// If set, replaces the endpoint's strips once the requests that it needs have succeeded. It may throw.
+    std::function<std::vector<device::Strip>()> late_strips;
 };
 
 /// Gets the status so far, and may return an event, already flushed, that its request then waits for. It runs on
@@ -76,7 +85,7 @@ public:
     [[nodiscard]] Rank rank() const;
     [[nodiscard]] int size() const;
     /// Throws Error if there is no such rank.
-    void require_rank(Rank peer) const;
+    void require_rank(Rank peer) const { transport::require_rank(peer, size()); }
     /// This rank's position among the ranks of its host, and their number.
     [[nodiscard]] int host_rank() const { return host_rank_; }
     [[nodiscard]] int host_size() const { return host_size_; }

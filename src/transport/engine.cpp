@@ -36,14 +36,16 @@ std::vector<Engine*>& Engine::open_engines() {
 }
 
 std::unique_ptr<Wire> Engine::open_wire(std::optional<int> communicator) {
-    Lock lock = session::lock();
-    session::start(close_all);
-    if (!communicator)
-        session::expect_everyone(lock);
-    auto wire = std::make_unique<Wire>(communicator);
-    for (const device::Backoff backoff; !wire->is_open();)
-        pause(lock, backoff);
-    return wire;
+    return session::locked([&](Lock& lock) {
+        catch_uncaught_errors();
+        session::start(close_all);
+        if (!communicator)
+            session::expect_everyone(lock);
+        auto wire = std::make_unique<Wire>(communicator);
+        for (const device::Backoff backoff; !wire->is_open();)
+            pause(lock, backoff);
+        return wire;
+    });
 }
 
 Engine::Engine(std::optional<int> communicator, std::chrono::seconds patience)
@@ -62,8 +64,8 @@ Request Engine::post(Role role, Rank peer, Tag tag, Endpoint endpoint, const Ter
     request->action = std::move(action);
     if (breakdown_ && peer != rank_)
         exchange_.fail(request, breakdown_);
-    watch_.check_partner(request);
     exchange_.advance(request);
+    watch_.check_partner(request);
     return request;
 }
 

@@ -3,6 +3,9 @@
 #include "transport/mpi_session.hpp"
 #include "transport/watch.hpp"
 
+#include <condition_variable>
+#include <thread>
+
 namespace clfleet::transport {
 
 /// What lies behind a Channel: drives the exchange, from callers' waits or from a thread, and ends it in good or bad
@@ -34,7 +37,6 @@ private:
     enum class Blame { own_error, unnoticed_error, peer_error, none };
 
     static std::vector<Engine*>& open_engines();
-    static void close_all();
     [[nodiscard]] static std::unique_ptr<Wire> open_wire(std::optional<int> communicator);
 
     bool poll(Lock& lock);
@@ -47,6 +49,10 @@ private:
     void break_down(const std::exception_ptr& error);
 
     // In engine_end.cpp.
+    static void close_all();
+    /// Installs a terminate handler that ends the whole job with one message.
+    static void catch_uncaught_errors();
+    static void report_uncaught(const Diagnosis& cause);
     void close(Lock& lock);
     void hear_abandon(const Message& message);
     bool give_up(Lock& lock, Blame blame, const Diagnosis& cause);

@@ -6,7 +6,8 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include <cstdio>
+#include <cstdlib>
 
 namespace clfleet::transport {
 namespace {
@@ -15,7 +16,6 @@ using namespace std::chrono_literals;
 
 /// After a failure, how long the ranks wait for one that is busy elsewhere or dead.
 constexpr auto grace = 2s;
-constexpr std::uint64_t last_epoch = std::numeric_limits<std::uint64_t>::max();
 
 } // namespace
 
@@ -35,6 +35,40 @@ void Engine::close_all() {
     Lock lock = session::lock();
     while (!open_engines().empty())
         open_engines().back()->close(lock);
+}
+
+void Engine::catch_uncaught_errors() {
+    static const std::terminate_handler previous = std::set_terminate([] {
+        if (const std::exception_ptr error = std::current_exception()) {
+            const Diagnosis cause = diagnose(error);
+            report_uncaught(cause);
+            // Ours say all there is to say; others keep their backtrace or core dump.
+            if (cause.is_ours) {
+                std::fflush(nullptr);
+                std::_Exit(EXIT_FAILURE);
+            }
+        }
+        previous();
+    });
+}
+
+void Engine::report_uncaught(const Diagnosis& cause) {
+    Lock lock = session::try_lock();
+    const bool has_peers = lock && !open_engines().empty();
+    const Rank rank = has_peers ? open_engines().front()->rank_ : 0;
+    bool reports = !has_peers && cause.is_ours;
+    while (has_peers && !open_engines().empty())
+        reports |= open_engines().back()->abandon(lock, cause);
+    const std::string self = fmt::format("rank {}", rank);
+    const bool is_clear =
+        cause.is_peer_error || (cause.is_ours && (rank == 0 || cause.text.find(self) != std::string::npos));
+    if (reports)
+        fmt::print(stderr, "clfleet: {}{}\n", is_clear ? "" : self + " failed: ", cause.text);
+    // Waits for the rank that reports, since the launcher kills it when the first one exits.
+    if (lock) {
+        lock.unlock();
+        session::finish();
+    }
 }
 
 void Engine::close(Lock& lock) {
@@ -71,7 +105,7 @@ void Engine::hear_abandon(const Message& message) {
     const auto claim = static_cast<std::int64_t>(message.header.total);
     heard_claim_ = std::min(claim, heard_claim_.value_or(claim));
     session::note_failure();
-    break_down(std::make_exception_ptr(PeerError(std::string(message.payload.text()))));
+    watch_.hear_failure(message.peer, std::make_exception_ptr(PeerError(std::string(message.payload.text()))));
 }
 
 bool Engine::give_up(Lock& lock, Blame blame, const Diagnosis& cause) {

@@ -37,23 +37,28 @@ Request Exchange::post(Role role, Rank peer, Tag tag, Endpoint endpoint, const T
     Request request = entry({peer, role, tag, sequences_[tag][{peer, role}]++});
     Transfer& transfer = *request;
     transfer.posted = true;
-    transfer.size = total_size(endpoint.strips);
+    transfer.confirmed = terms.confirmed;
     transfer.place.endpoint = std::move(endpoint);
+    transfer.late_strips = terms.late_strips;
     transfer.stamp = calls_.latest().stamp;
     transfer.epoch = epoch_;
     transfer.ended |= role == Role::action;
     ++pending_;
     depend(request, terms.needs, true);
     depend(request, terms.follows, false);
-    try {
-        if (const Endpoint& end = transfer.place.endpoint; !end.host && transfer.size > 0)
-            transfer.place.context = device::query<cl_context>(clGetCommandQueueInfo, end.queue, CL_QUEUE_CONTEXT);
-        if (role == Role::send && !transfer.error)
-            open_send(transfer, terms.confirmed);
-    } catch (const std::exception&) {
-        fail(request, std::current_exception());
-    }
     return request;
+}
+
+void Exchange::open(Transfer& transfer) {
+    Endpoint& end = transfer.place.endpoint;
+    if (transfer.late_strips)
+        end.strips = std::exchange(transfer.late_strips, {})();
+    transfer.place.size = transfer.size = total_size(end.strips);
+    if (!end.host && transfer.size > 0)
+        transfer.place.context = device::query<cl_context>(clGetCommandQueueInfo, end.queue, CL_QUEUE_CONTEXT);
+    transfer.opened = true;
+    if (transfer.key.role == Role::send)
+        open_send(transfer);
 }
 
 void Exchange::depend(const Request& request, std::span<const Request> earlier, bool shares_failure) {
@@ -91,10 +96,15 @@ void Exchange::deliver(Message message) {
 }
 
 Stage Exchange::provide(const Message& message) {
-    const auto known = live_.find(key_of(message));
-    if (message.header.kind != Kind::chunk || known == live_.end() || known->second->error)
-        return Stage::on_heap(message.header.size);
-    return stager_.stage_for(known->second->place, message.header.size);
+    const Header& header = message.header;
+    return header.kind == Kind::chunk ? stage_for_receive(key_of(message), header.size) : Stage::on_heap(header.size);
+}
+
+Stage Exchange::stage_for_receive(const Key& key, std::size_t size) {
+    const auto known = live_.find(key);
+    if (known == live_.end() || known->second->error)
+        return Stage::on_heap(size);
+    return stager_.stage_for(known->second->place, size);
 }
 
 bool Exchange::has_ended(const Request& request, const device::Event& event, std::string_view what) {
@@ -123,6 +133,8 @@ void Exchange::advance(const Request& request) {
         return;
     try {
         const bool ready = terms_met(request);
+        if (!transfer.opened && !transfer.error && (ready || !transfer.late_strips))
+            open(transfer);
         bool over = true;
         if (transfer.key.role == Role::send)
             over = advance_send(request, ready);
@@ -165,6 +177,7 @@ void Exchange::finish(const Request& request) {
     if (transfer.done)
         return;
     transfer.place = {};
+    transfer.late_strips = {};
     transfer.done = true;
     --pending_;
     moved_ = true;

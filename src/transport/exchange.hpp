@@ -5,6 +5,9 @@
 
 namespace clfleet::transport {
 
+/// That of a rank that will post nothing more.
+inline constexpr std::uint64_t last_epoch = UINT64_MAX;
+
 /// Matches sends with receives and moves them along. A transfer waits only for its own terms and its partner, so none
 /// holds up another. Nothing here blocks. Call with the session's lock held.
 class Exchange {
@@ -43,6 +46,9 @@ public:
 
 private:
     [[nodiscard]] const Request& entry(const Key& key);
+    [[nodiscard]] Stage stage_for_receive(const Key& key, std::size_t size);
+    /// Fixes the size, which for most transfers is known from the start.
+    void open(Transfer& transfer);
     void activate(const Request& request);
     void depend(const Request& request, std::span<const Request> earlier, bool shares_failure);
     [[nodiscard]] bool terms_met(const Request& request);
@@ -50,7 +56,7 @@ private:
     void finish(const Request& request);
 
     // The protocol, in exchange_flow.cpp. Each `advance_` returns whether the transfer is over.
-    void open_send(Transfer& send, bool confirmed);
+    void open_send(Transfer& send);
     [[nodiscard]] bool advance_send(const Request& request, bool ready);
     [[nodiscard]] std::optional<Stage> next_stage(Transfer& send);
     void publish(Transfer& send, Stage stage);

@@ -48,11 +48,11 @@ void Exchange::tell(Transfer& transfer, Kind kind) {
     wire_.send(std::move(message));
 }
 
-void Exchange::open_send(Transfer& send, bool confirmed) {
+void Exchange::open_send(Transfer& send) {
     const Rank peer = send.key.peer;
     const bool nearby = peer == wire_.rank() || stager_.shares_window(peer);
     send.eager = send.size <= (nearby ? SharedWindow::small_size : network_eager_limit);
-    send.answer_due = confirmed || !send.eager;
+    send.answer_due = send.confirmed || !send.eager;
     if (peer != wire_.rank()) {
         std::size_t& unconfirmed = unconfirmed_[peer];
         unconfirmed += send.size + message_overhead;
@@ -72,10 +72,14 @@ std::optional<Stage> Exchange::next_stage(Transfer& send) {
         if (slot || (!send.eager && stager_.window().has_large_slots()))
             return slot;
     }
+    // From this rank's host memory to its device: straight into memory that the device has pinned.
+    if (send.key.peer == wire_.rank() && !send.place.context)
+        return stage_for_receive({send.key.peer, Role::receive, send.key.tag, send.key.sequence}, size);
     return stager_.stage_for(send.place, size);
 }
 
 void Exchange::publish(Transfer& send, Stage stage) {
+    stager_.reflect(send.place, send.announced, stage);
     Header header = header_of(send, Kind::chunk);
     header.eager = send.eager;
     header.confirm = send.eager && send.answer_due;
@@ -118,7 +122,7 @@ bool Exchange::advance_send(const Request& request, bool ready) {
 
 bool Exchange::agrees_with_sender(const Request& request) {
     const Transfer& receive = *request;
-    if (!receive.heard || receive.error)
+    if (!receive.heard || receive.error || !receive.opened)
         return false;
     if (receive.heard->stamp != receive.stamp && receive.key.peer != wire_.rank()) {
         if (!disputed_)
@@ -141,8 +145,9 @@ bool Exchange::advance_receive(const Request& request, bool ready) {
         tell(receive, Kind::accept);
     if (agreed && ready) {
         for (Stage& stage : std::exchange(receive.arrived, {})) {
-            receive.started += stage.bytes.size();
-            receive.copies.push_back(stager_.unpack(receive.place, std::move(stage)));
+            const Copy& copy = receive.copies.emplace_back(stager_.unpack(receive.place, std::move(stage)));
+            stager_.reflect(receive.place, receive.started, copy.stage);
+            receive.started += copy.stage.bytes.size();
             moved_ = true;
         }
     }

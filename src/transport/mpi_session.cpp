@@ -56,21 +56,6 @@ int meet(Lock& held, Intent intent, device::Backoff::Clock::duration patience) {
     return 0;
 }
 
-void finalize_at_exit() try {
-    if (getpid() != starter || ask(MPI_Finalized))
-        return;
-    finalize_hook();
-    Lock held = lock();
-    int intents = opening;
-    while (intents & opening)
-        intents = meet(held, exiting, failure_seen ? 2s : device::Backoff::Clock::duration::max());
-    held.unlock();
-    if (intents == exiting && !job_failed)
-        MPI_Finalize();
-} catch (const Error& error) {
-    fmt::print(stderr, "clfleet: {}\n", error.what());
-}
-
 /// Environment variables for MPI_Init alone: the user's own values win, and child processes do not inherit ours.
 class Defaults {
 public:
@@ -116,7 +101,7 @@ void initialize() {
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "MPI_Init_thread");
     check(MPI_Comm_dup(MPI_COMM_WORLD, &lobby), "MPI_Comm_dup");
     starter = getpid();
-    std::atexit(finalize_at_exit);
+    std::atexit(finish);
 }
 
 /// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
@@ -143,6 +128,15 @@ Lock lock() {
     return held;
 }
 
+Lock try_lock() {
+    Lock held(mutex, std::defer_lock);
+    ++contenders;
+    for (const device::Backoff backoff; !held.try_lock() && backoff.waited() < 1s;)
+        backoff.pause();
+    --contenders;
+    return held;
+}
+
 void give_way(Lock& lock) {
     if (contenders == 0)
         return;
@@ -150,6 +144,21 @@ void give_way(Lock& lock) {
     while (contenders > 0)
         std::this_thread::yield();
     lock.lock();
+}
+
+void finish() try {
+    if (getpid() != starter || ask(MPI_Finalized))
+        return;
+    finalize_hook();
+    Lock held = lock();
+    int intents = opening;
+    while (intents & opening)
+        intents = meet(held, exiting, failure_seen ? 2s : device::Backoff::Clock::duration::max());
+    held.unlock();
+    if (intents == exiting && !job_failed)
+        MPI_Finalize();
+} catch (const Error& error) {
+    fmt::print(stderr, "clfleet: {}\n", error.what());
 }
 
 void start(void (*before_finalize)()) {
@@ -181,6 +190,8 @@ void fail_job() {
 void check(int code, std::string_view call) {
     if (code == MPI_SUCCESS) [[likely]]
         return;
+    // The other ranks may be left inside a collective call, where only the launcher can end them.
+    failure_seen = job_failed = true;
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(code, text.data(), &length);

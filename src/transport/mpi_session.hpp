@@ -1,6 +1,6 @@
 #pragma once
 
-// MPI's life in this process. Call everything here but `lock` with the lock held.
+// MPI's life in this process. Call the functions from `start` on with the lock held.
 
 #include <mutex>
 #include <string_view>
@@ -11,8 +11,20 @@ using Lock = std::unique_lock<std::mutex>;
 
 /// Guards every MPI call of the library and every channel, so that no thread support is needed from MPI.
 [[nodiscard]] Lock lock();
+/// Does not own the lock if it stays taken for a second.
+[[nodiscard]] Lock try_lock();
+/// Runs `work(lock)`. An uncaught exception unwinds nothing, so this catches it to let go of the lock first.
+decltype(auto) locked(const auto& work) try {
+    Lock held = lock();
+    return work(held);
+} catch (...) {
+    throw;
+}
 /// Releases the lock for a moment if another thread wants it.
 void give_way(Lock& lock);
+
+/// What happens at exit: closes the channels, and finalizes an MPI that was started here.
+void finish();
 
 /// Starts MPI if nobody has. MPI cannot start twice, so one started here is finalized only when the process exits.
 /// `before_finalize` runs, without the lock, whoever finalizes. Throws Error if that has already happened.
@@ -26,7 +38,7 @@ void note_failure();
 /// Leaves MPI unfinalized, which makes the launcher fail the job: for errors that only a destructor saw.
 void fail_job();
 
-/// Throws Error with MPI's own text.
+/// Throws Error with MPI's own text, and fails the job.
 void check(int code, std::string_view call);
 
 } // namespace clfleet::transport::session

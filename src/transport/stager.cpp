@@ -1,6 +1,8 @@
 #include "transport/stager.hpp"
 
 #include "device/copy.hpp"
+#include "device/cores.hpp"
+#include "device/crew.hpp"
 #include "device/pinned.hpp"
 #include "device/status.hpp"
 
@@ -13,12 +15,10 @@ using device::check;
 using device::Strip;
 using Clock = std::chrono::steady_clock;
 
-void copy_rows(CopyCrew& crew, std::byte* host, const Strip& strip, std::byte* packed, bool to_packed) {
-    for (std::size_t row = 0; row < strip.count; ++row, packed += strip.length) {
-        std::byte* strided = host + strip.offset + row * strip.stride;
-        crew.copy(to_packed ? packed : strided, to_packed ? strided : packed, strip.length);
-    }
-}
+/// One core copies far more slowly than a GPU's bus, and this many reach the memory's limit.
+constexpr unsigned most_copiers = 8;
+constexpr std::size_t smallest_shared_copy = 1 << 20;
+constexpr std::size_t copy_piece = 128 << 10;
 
 } // namespace
 
@@ -98,10 +98,38 @@ Copy Stager::pack(Place& from, Stage stage) {
 Copy Stager::unpack(Place& to, Stage stage) {
     if (to.context && stage.slot < 0 && stage.pinned_for != to.context && !stage.bytes.empty()) {
         Stage pinned = stage_for(to, stage.bytes.size());
-        crew_.copy(pinned.bytes.data(), stage.bytes.data(), stage.bytes.size());
+        copy_on_host(pinned.bytes.data(), stage.bytes, 0);
         stage = std::move(pinned);
     }
     return copy(to, std::move(stage), false);
+}
+
+void Stager::reflect(const Place& place, std::size_t offset, const Stage& stage) const {
+    if (place.endpoint.mirror)
+        copy_on_host(place.endpoint.mirror + offset, stage.bytes, place.size);
+}
+
+void Stager::share_cores(int ranks_on_host) {
+    helpers_ = std::clamp(device::count_job_cores() / ranks_on_host, 1U, most_copiers) - 1;
+}
+
+void Stager::copy_on_host(std::byte* to, std::span<const std::byte> from, std::size_t total) const {
+    if (from.size() < smallest_shared_copy || helpers_ == 0)
+        return device::copy_bytes(to, from, total);
+    device::Errand((from.size() + copy_piece - 1) / copy_piece, helpers_, [&](std::size_t piece) {
+        const std::size_t offset = piece * copy_piece;
+        device::copy_bytes(to + offset, from.subspan(offset, std::min(copy_piece, from.size() - offset)), total);
+    }).finish();
+}
+
+void Stager::copy_rows(const Place& place, const Strip& strip, std::byte* packed, bool to_packed) const {
+    for (std::size_t row = 0; row < strip.count; ++row, packed += strip.length) {
+        std::byte* strided = place.endpoint.host + strip.offset + row * strip.stride;
+        if (to_packed)
+            copy_on_host(packed, {strided, strip.length}, 0);
+        else
+            copy_on_host(strided, {packed, strip.length}, place.size);
+    }
 }
 
 Copy Stager::copy(Place& place, Stage stage, bool to_stage) {
@@ -118,7 +146,7 @@ Copy Stager::copy(Place& place, Stage stage, bool to_stage) {
                                      to_stage ? device::Direction::down : device::Direction::up,
                                      size == rest.size() ? started.event.out() : nullptr);
             else
-                copy_rows(crew_, end.host, strip, rest.data(), to_stage);
+                copy_rows(place, strip, rest.data(), to_stage);
             rest = rest.subspan(size);
         }
         if (place.context)

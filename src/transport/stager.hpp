@@ -1,6 +1,5 @@
 #pragma once
 
-#include "transport/copy_crew.hpp"
 #include "transport/shared_window.hpp"
 #include "transport/strip_cursor.hpp"
 
@@ -15,6 +14,8 @@ struct Place {
     /// Null for host memory.
     cl_context context = nullptr;
     StripCursor cursor;
+    /// The bytes in all its strips.
+    std::size_t size = 0;
 };
 
 /// A chunk on its way between a stage and a place. It is there when `event` is null or complete.
@@ -32,7 +33,8 @@ public:
     void share_window_with(Rank peer) { sharers_.insert(peer); }
     [[nodiscard]] bool shares_window(Rank peer) const { return sharers_.contains(peer); }
     [[nodiscard]] SharedWindow& window() { return *window_; }
-    [[nodiscard]] CopyCrew& crew() { return crew_; }
+    /// Large host copies take this rank's share of the job's cores.
+    void share_cores(int ranks_on_host);
 
     /// Memory that `place` copies to and from at full speed.
     [[nodiscard]] Stage stage_for(const Place& place, std::size_t size);
@@ -40,16 +42,21 @@ public:
     /// Starts copying the next bytes of a place to the stage, or the stage to them.
     [[nodiscard]] Copy pack(Place& from, Stage stage);
     [[nodiscard]] Copy unpack(Place& to, Stage stage);
+    /// Copies a filled stage to the place's mirror, if it has one.
+    void reflect(const Place& place, std::size_t offset, const Stage& stage) const;
 
 private:
     class Driver;
     [[nodiscard]] std::shared_ptr<Driver> driver(const Place& place);
     [[nodiscard]] Copy copy(Place& place, Stage stage, bool to_stage);
+    void copy_rows(const Place& place, const device::Strip& strip, std::byte* packed, bool to_packed) const;
+    /// `total` is how much goes to the same memory in all, which decides whether to write past the caches.
+    void copy_on_host(std::byte* to, std::span<const std::byte> from, std::size_t total) const;
 
     std::shared_ptr<SharedWindow> window_;
     std::set<Rank> sharers_;
     std::map<cl_context, std::shared_ptr<Driver>> drivers_;
-    CopyCrew crew_;
+    unsigned helpers_ = 0;
 };
 
 } // namespace clfleet::transport

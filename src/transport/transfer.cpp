@@ -8,13 +8,17 @@ Diagnosis diagnose(const std::exception_ptr& error) {
     try {
         std::rethrow_exception(error);
     } catch (const device::OpenClError& failure) {
-        return {failure.what(), failure.status()};
+        return {failure.what(), failure.status(), false, true};
     } catch (const PeerError& failure) {
-        return {failure.what(), broken_status, true};
+        return {failure.what(), broken_status, true, true};
+    } catch (const Error& failure) {
+        return {failure.what(), broken_status, false, true};
     } catch (const std::bad_alloc&) {
-        return {"the host is out of memory", CL_OUT_OF_HOST_MEMORY};
+        return {"it is out of host memory. Give it more, or add ranks so that each holds less.", CL_OUT_OF_HOST_MEMORY};
     } catch (const std::exception& failure) {
         return {failure.what()};
+    } catch (...) {
+        return {"an exception that is no std::exception"};
     }
 }
 
@@ -28,6 +32,14 @@ cl_int status_of(const Request& request) {
 
 std::string error_of(const Request& request) {
     return diagnose(request->error).text;
+}
+
+Request failed_request(const std::exception_ptr& error) {
+    auto request = std::make_shared<Transfer>();
+    request->error = error;
+    request->status = diagnose(error).status;
+    request->done = true;
+    return request;
 }
 
 } // namespace clfleet::transport

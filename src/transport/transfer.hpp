@@ -21,6 +21,10 @@ struct Transfer {
     bool posted = false;
     Place place;
     std::size_t size = 0;
+    decltype(Terms::late_strips) late_strips;
+    /// Its size is known.
+    bool opened = false;
+    bool confirmed = false;
     CallStamp stamp;
     /// How many flushes this rank had entered when it was posted.
     std::uint64_t epoch = 0;
@@ -67,6 +71,8 @@ struct Diagnosis {
     std::string text;
     cl_int status = broken_status;
     bool is_peer_error = false;
+    /// It is a clfleet::Error.
+    bool is_ours = false;
 };
 [[nodiscard]] Diagnosis diagnose(const std::exception_ptr& error);
 

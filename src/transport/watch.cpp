@@ -10,6 +10,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto scan_period = 200ms;
+constexpr auto scan_period_after_failure = 5ms;
+constexpr auto time_after_failure = 1s;
 constexpr auto answer_time = 2s;
 
 bool waits_for_peer(const Transfer& transfer) {
@@ -26,9 +28,11 @@ void Watch::scan() {
     const Clock::time_point now = Clock::now();
     if (exchange_.disputed() && !exchange_.disputed()->error)
         settle_dispute(now);
+    if (failure_ && now > failure_deadline_)
+        std::rethrow_exception(failure_);
     if (now < next_scan_)
         return;
-    next_scan_ = now + scan_period;
+    next_scan_ = now + (failure_ ? scan_period_after_failure : scan_period);
     Request longest;
     for (const auto& [key, request] : exchange_.live()) {
         if (key.peer == wire_.rank() || !request->posted || request->done || ++request->idle_scans < 2)
@@ -40,7 +44,7 @@ void Watch::scan() {
     longest_ = longest;
     if (!longest)
         notice_factor_ = 1;
-    else if (patience_ > 0s && (longest->idle_scans - 1) * scan_period >= patience_ * notice_factor_)
+    else if (!failure_ && patience_ > 0s && (longest->idle_scans - 1) * scan_period >= patience_ * notice_factor_)
         notify(*longest, now);
 }
 
@@ -97,7 +101,7 @@ void Watch::deliver(const Message& message) {
     Report report;
     std::memcpy(&report, bytes.data(), sizeof report);
     Peer& peer = peers_[message.peer];
-    peer.epoch = report.epoch;
+    peer.epoch = std::max(peer.epoch, report.epoch);
     peer.waits_for = static_cast<Rank>(report.waits_for);
     peer.call = report.calls.back();
     peer.pending.clear();
@@ -113,8 +117,23 @@ void Watch::deliver(const Message& message) {
 
     if (const std::optional<std::string> problem = calls_.contradiction(wire_.rank(), message.peer, report.calls))
         throw Error(*problem);
+    check_partners(message.peer);
+}
+
+void Watch::hear_failure(Rank peer, const std::exception_ptr& cause) {
+    if (!failure_) {
+        failure_ = cause;
+        next_scan_ = Clock::now();
+        failure_deadline_ = next_scan_ + time_after_failure;
+    }
+    peers_[peer].epoch = last_epoch;
+    peers_[peer].pending.clear();
+    check_partners(peer);
+}
+
+void Watch::check_partners(Rank peer) {
     for (const auto& [key, request] : exchange_.live())
-        if (key.peer == message.peer)
+        if (key.peer == peer)
             check_partner(request);
 }
 
@@ -124,11 +143,12 @@ void Watch::check_partner(const Request& request) {
     const auto known = peers_.find(transfer.key.peer);
     if (known == peers_.end() || !transfer.posted || !lacks_partner(transfer))
         return;
-    if (const Peer& peer = known->second; peer.epoch > transfer.epoch && !peer.pending.contains(transfer.key))
-        exchange_.fail(request, std::make_exception_ptr(PeerError(fmt::format(
-                                    "rank {} has finished while rank {} waits for it{}. Every rank must make the same "
-                                    "calls; see whether the first one failed or returned early.",
-                                    transfer.key.peer, wire_.rank(), in_call(calls_.latest())))));
+    if (const Peer& peer = known->second; peer.epoch <= transfer.epoch || peer.pending.contains(transfer.key))
+        return;
+    const PeerError finished(fmt::format("rank {} has finished while rank {} waits for it{}. Every rank must make the "
+                                         "same calls; see whether the first one failed or returned early.",
+                                         transfer.key.peer, wire_.rank(), in_call(calls_.latest())));
+    exchange_.fail(request, failure_ ? failure_ : std::make_exception_ptr(finished));
 }
 
 } // namespace clfleet::transport

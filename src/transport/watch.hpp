@@ -17,6 +17,9 @@ public:
     void scan();
     /// Takes an `inquiry` or an `answer`.
     void deliver(const Message& message);
+    /// A rank has given up, after all that it will send. Transfers that can still complete get a moment to do so, since
+    /// ranks that fail alike just after a collective call should each see their own error. Then `scan` throws `cause`.
+    void hear_failure(Rank peer, const std::exception_ptr& cause);
     /// Fails the transfer if its peer is known to have gone past it.
     void check_partner(const Request& request);
 
@@ -37,6 +40,7 @@ private:
     };
 
     void send_report(Rank peer, Kind kind);
+    void check_partners(Rank peer);
     void inquire(Rank peer);
     void settle_dispute(Clock::time_point now);
     void notify(const Transfer& stuck, Clock::time_point now);
@@ -46,6 +50,8 @@ private:
     const CallLog& calls_;
     std::chrono::seconds patience_;
     std::map<Rank, Peer> peers_;
+    std::exception_ptr failure_;
+    Clock::time_point failure_deadline_;
     Clock::time_point next_scan_;
     std::optional<Clock::time_point> dispute_deadline_;
     /// The transfer that has waited longest for another rank, as of the last scan.

@@ -56,6 +56,15 @@ TEST_F(Failures, OneReportsWhenAllFail) {
     EXPECT_THAT(reports([](Channel&) { throw Error("no device"); }), testing::ElementsAre("no device"));
 }
 
+TEST_F(Failures, ACollectiveThatAFailedRankHasCompletedCompletesEverywhere) {
+    for (int round = 0; round < 10; ++round) {
+        (void)reports([](Channel& channel) {
+            EXPECT_NO_THROW((void)channel.allgather("fails next"));
+            throw Error("no device");
+        });
+    }
+}
+
 TEST_F(Failures, ARankThatReturnsEarlyIsNamed) {
     const auto work = [&](Channel& channel) {
         if (rank == 1)

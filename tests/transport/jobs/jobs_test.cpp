@@ -9,6 +9,7 @@ namespace {
 using testing::HasSubstr;
 
 constexpr int timed_out = 124;
+constexpr int no_namespaces = 77;
 constexpr std::string_view transfer_tests = "transport-tests --gtest_filter='Transfers.*'";
 
 Outcome play(std::string_view scenario, int ranks) {
@@ -48,6 +49,13 @@ TEST(Job, AFailureEndsItWithOneReportEvenIfARankIsAway) {
     EXPECT_EQ(outcome.err.find("reported"), outcome.err.rfind("reported"));
 }
 
+TEST(Job, AnUncaughtErrorEndsItWithOneLine) {
+    const Outcome outcome = play("leave-an-error-uncaught", 3);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("clfleet: rank 1 failed: the input is missing\n"));
+    EXPECT_EQ(outcome.err.find("is missing"), outcome.err.rfind("is missing"));
+}
+
 TEST(Job, DifferentCallsThatSendNothingStillFailIt) {
     expect_failure(play("differ-without-messages", 2), "the ranks have made different calls");
 }
@@ -70,6 +78,15 @@ TEST(Job, TransfersWorkInLittleSharedMemoryAndLeaveNoneBehind) {
                                          mebibytes, transfer_tests));
         expect_success(scratch.shell("timeout 120 unshare --mount sh job"), "");
     }
+}
+
+TEST(Job, TransfersWorkOverTcpBetweenThreeHosts) {
+    const Outcome outcome = Scratch().shell(
+        "timeout 200 \"$CLFLEET_SOURCE_DIR/scripts/hosts\" 3 transport-tests --gtest_filter=-*LongWait*");
+    if (outcome.status == no_namespaces)
+        GTEST_SKIP() << outcome.err;
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("PASSED"));
 }
 
 } // namespace

@@ -72,6 +72,16 @@ int fail_while_one_is_away() {
     return 1;
 }
 
+int leave_an_error_uncaught() {
+    Channel channel;
+    std::thread([&] {
+        if (channel.rank() == 1)
+            throw clfleet::Error("the input is missing");
+        channel.barrier();
+    }).join();
+    return 0;
+}
+
 int wait_in_a_chain() {
     Channel channel({}, 1s);
     channel.note_call("relay");
@@ -94,11 +104,14 @@ int differ_without_messages() {
 } // namespace
 
 int main(int argc, char** argv) try {
-    const std::map<std::string_view, int (*)()> scenarios{
-        {"outlive-callers-mpi", outlive_callers_mpi},        {"outlive-own-mpi", outlive_own_mpi},
-        {"use-part-of-the-world", use_part_of_the_world},    {"leave-between-channels", leave_between_channels},
-        {"fail-while-one-is-away", fail_while_one_is_away},  {"wait-in-a-chain", wait_in_a_chain},
-        {"differ-without-messages", differ_without_messages}};
+    const std::map<std::string_view, int (*)()> scenarios{{"outlive-callers-mpi", outlive_callers_mpi},
+                                                          {"outlive-own-mpi", outlive_own_mpi},
+                                                          {"use-part-of-the-world", use_part_of_the_world},
+                                                          {"leave-between-channels", leave_between_channels},
+                                                          {"fail-while-one-is-away", fail_while_one_is_away},
+                                                          {"leave-an-error-uncaught", leave_an_error_uncaught},
+                                                          {"wait-in-a-chain", wait_in_a_chain},
+                                                          {"differ-without-messages", differ_without_messages}};
     return scenarios.at(argv[argc - 1])();
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
