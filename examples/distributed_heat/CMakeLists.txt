@@ -1,0 +1,3 @@
+add_executable(step_world_distributed step_world_distributed.cpp)
+clfleet_embed(step_world_distributed .)
+target_link_libraries(step_world_distributed PRIVATE clfleet::distributedCL clfleet-world)

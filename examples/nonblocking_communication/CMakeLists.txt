@@ -1,0 +1,4 @@
+add_executable(nonblocking_communication nonblocking_communication.cpp)
+set_target_properties(nonblocking_communication PROPERTIES CXX_STANDARD 11)
+clfleet_embed(nonblocking_communication .)
+target_link_libraries(nonblocking_communication PRIVATE clfleet::distributedCL)
