@@ -16,6 +16,7 @@ constexpr std::size_t smallest_chunk = 256 << 10;
 // A thread must copy several chunks to repay its pinning.
 constexpr std::size_t least_chunks_for_a_thread = 4;
 constexpr std::size_t most_threads = 16;
+constexpr std::size_t longest_run = 8;
 
 void copy_chunk(const Device& device, Direction direction, cl_mem buffer, std::size_t offset,
                 std::span<std::byte> chunk) {
@@ -39,11 +40,19 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
     device.finish();
     const std::size_t usable = std::clamp<std::size_t>(threads, 1, most_threads);
     const std::size_t step = chunk_size(range, usable);
+    // A thread downloads several chunks in a row: threads that fill neighbouring pieces of a file or of fresh memory
+    // wait for each other's huge pages.
+    const bool in_runs =
+        direction == Direction::down && range.size >= usable * least_chunks_for_a_thread * longest_run * step;
+    const std::size_t run = step * (in_runs ? longest_run : 1);
     std::atomic<std::size_t> next = 0;
+    const auto after = [&](std::size_t position) {
+        return (position + step) % run != 0 ? position + step : next.fetch_add(run);
+    };
     const auto take_chunks = [&](std::size_t /*lane*/) {
         try {
             const PinnedPool::Block block = range.host ? PinnedPool::Block() : device.pinned().take(step);
-            for (std::size_t position = 0; (position = next.fetch_add(step)) < range.size;) {
+            for (std::size_t position = next.fetch_add(run); position < range.size; position = after(position)) {
                 const std::size_t offset = range.offset + position;
                 const std::span chunk(range.host ? range.host + offset : block.bytes().data(),
                                       std::min(step, range.size - position));

@@ -10,12 +10,15 @@ void StreamOutput::write(std::uint64_t offset, std::span<const std::byte> bytes)
     if (bytes.empty())
         return;
     // Held while sending too, so that fast writers cannot fill memory ahead of a slow reader.
-    const std::scoped_lock lock(mutex_);
-    if (offset != position_) {
-        early_.emplace(offset, std::vector(bytes.begin(), bytes.end()));
-        return;
+    std::unique_lock lock(mutex_);
+    if (offset == position_) {
+        send(bytes);
+    } else {
+        lock.unlock();
+        std::vector copy(bytes.begin(), bytes.end());
+        lock.lock();
+        early_.emplace(offset, std::move(copy));
     }
-    send(bytes);
     while (const auto next = early_.extract(position_))
         send(next.mapped());
 }

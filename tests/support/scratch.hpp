@@ -68,10 +68,12 @@ public:
         return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(root_ / "out"), contents(root_ / "err")};
     }
 
-    /// Runs a Python program that needs NumPy: with the system's interpreter if that has it.
+    /// Runs a Python program that needs NumPy: with the first interpreter that has it.
     [[nodiscard]] Outcome python(std::string_view program) const {
         write("../program.py", program);
-        return shell("$(/usr/bin/python3 -c 'import numpy' 2>/dev/null && echo /usr/bin/)python3 ../program.py");
+        return shell("for python in /usr/bin/python3 $(type -ap python3); do\n"
+                     "    $python -c 'import numpy' 2>/dev/null && break\n"
+                     "done; $python ../program.py");
     }
 
 private:
