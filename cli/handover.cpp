@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <span>
 #include <system_error>
@@ -25,6 +26,9 @@ namespace {
 
 /// Shells number the files of `<(command)` downwards from 63.
 constexpr int most_files = 64;
+
+/// In a rank: open for as long as it lives.
+int watched_connection = -1;
 
 int check(long result) {
     if (result >= 0)
@@ -61,16 +65,42 @@ void send_files(int connection, std::span<const int> files) {
     ::sendmsg(connection, &message.header, MSG_NOSIGNAL); // a taker that gets nothing says so itself
 }
 
+struct Takers {
+    std::vector<pollfd> connections;
+    std::vector<int> ranks;
+};
+
 /// Returns early when `lifeline`, a pipe, loses its writer.
-void serve(int listener, int lifeline, std::span<const int> files, unsigned takers) {
-    for (; takers > 0; --takers) {
+Takers serve(int listener, int lifeline, std::span<const int> files, unsigned ranks) {
+    Takers takers;
+    while (takers.ranks.size() < ranks) {
         std::array<pollfd, 2> events{{{listener, POLLIN, 0}, {lifeline, POLLIN, 0}}};
         if (::poll(events.data(), events.size(), -1) < 0 || events[1].revents != 0)
-            return;
+            break;
         const int connection = ::accept(listener, nullptr, nullptr);
+        int rank = 0;
+        if (::recv(connection, &rank, sizeof rank, MSG_WAITALL) < 0)
+            break;
         send_files(connection, files);
-        ::close(connection);
+        takers.connections.push_back({connection, POLLIN, 0});
+        takers.ranks.push_back(rank);
     }
+    return takers;
+}
+
+/// Waits for the first rank to end. Once one has signed off, the launcher may kill the others.
+void watch(Takers takers) {
+    ::poll(takers.connections.data(), takers.connections.size(), -1);
+    int lost = -1;
+    for (std::size_t i = 0; i < takers.ranks.size(); ++i) {
+        char farewell = 0;
+        if (::recv(takers.connections[i].fd, &farewell, 1, MSG_DONTWAIT) > 0)
+            return;
+        if (lost < 0 && takers.connections[i].revents != 0)
+            lost = takers.ranks[i];
+    }
+    if (lost >= 0)
+        std::fprintf(stderr, "clfleet: rank %d was killed: by a signal, a crash or lack of host memory\n", lost);
 }
 
 template <class Call>
@@ -85,7 +115,7 @@ int open_socket(const std::string& path, Call bind_or_connect) {
 
 } // namespace
 
-std::string offer_open_files(unsigned takers) {
+std::string offer_open_files(unsigned ranks) {
     std::vector<int> files;
     for (int number = 0; number < most_files; ++number)
         if (::fcntl(number, F_GETFD) == 0)
@@ -104,9 +134,13 @@ std::string offer_open_files(unsigned takers) {
         if (::fork() == 0) { // a grandchild, so that the launcher meets no child that it did not start
             ::setsid();      // outlives a signal to the job just long enough to tidy up
             ::close(lifeline[1]);
-            serve(listener, lifeline[0], files, takers);
+            const Takers takers = serve(listener, lifeline[0], files, ranks);
             ::unlink(address.c_str());
             ::rmdir(folder.c_str());
+            if (takers.ranks.size() == ranks)
+                watch(takers);
+            else
+                std::fprintf(stderr, "clfleet: the MPI launcher started %zu of %u ranks\n", takers.ranks.size(), ranks);
         }
         ::_exit(0);
     }
@@ -115,10 +149,12 @@ std::string offer_open_files(unsigned takers) {
     return address;
 }
 
-void take_open_files(const std::string& address) {
+void take_open_files(const std::string& address, int rank) {
     const int connection = open_socket(address, ::connect);
+    check(::send(connection, &rank, sizeof rank, MSG_NOSIGNAL));
     Message message;
     check(::recvmsg(connection, &message.header, MSG_WAITALL));
+    watched_connection = check(::fcntl(connection, F_DUPFD_CLOEXEC, most_files));
     ::close(connection);
     const cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
     if (rights == nullptr)
@@ -136,6 +172,11 @@ void take_open_files(const std::string& address) {
             check(::dup2(files[i], number));
         ::close(files[i]);
     }
+}
+
+void sign_off() {
+    if (watched_connection >= 0)
+        ::send(watched_connection, "", 1, MSG_NOSIGNAL);
 }
 
 } // namespace clfleet::cli

@@ -75,7 +75,7 @@ void relaunch(unsigned ranks, const std::vector<std::string>& arguments) {
 bool resume_after_relaunch(std::vector<std::string>& arguments) {
     if (arguments.size() < 2 || arguments.front() != relaunch_mark)
         return false;
-    take_open_files(arguments[1]);
+    take_open_files(arguments[1], launcher_rank().value_or(0));
     arguments.erase(arguments.begin(), arguments.begin() + 2);
     for (std::string& argument : arguments)
         argument.erase(0, 1);

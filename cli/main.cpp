@@ -1,3 +1,4 @@
+#include "handover.hpp"
 #include "launcher.hpp"
 #include "parser.hpp"
 
@@ -26,6 +27,7 @@ int fail(const std::exception& error, bool reports) {
         // The launcher kills the job when any rank fails, perhaps before the message is out.
         std::this_thread::sleep_for(std::chrono::milliseconds(500));
     }
+    sign_off();
     return dynamic_cast<const UsageError*>(&error) != nullptr ? 2 : 1;
 }
 
@@ -34,6 +36,7 @@ int run_on_fleet(FleetCommand& command) {
     try {
         command.run(fleet);
         fleet.finish();
+        sign_off();
         return 0;
     } catch (const std::exception& error) {
         return fail(error, fleet.abandon(error));

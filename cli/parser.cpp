@@ -10,7 +10,7 @@
 namespace clfleet::cli {
 namespace {
 
-constexpr unsigned most_ranks = 1024;
+constexpr unsigned most_ranks = 1000;
 
 void add_options(CLI::App& app, const Options& options, const std::string& group) {
     for (const Option& option : options.list()) {

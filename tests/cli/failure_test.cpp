@@ -43,6 +43,16 @@ TEST_F(Failure, ABadCellThatOnlyTheLastRankReadsEndsEveryRank) {
     EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
 }
 
+TEST_F(Failure, AKilledRankIsReported) {
+    // The checkpoint shows that both ranks are running.
+    expect_refusal(scratch, R"sh(
+        clfleet heat step 0.1 2000000000 --exact --ranks 2 -i in -o out --checkpoint ../saved & job=$!
+        while kill -0 $job && [ ! -e ../saved/clfleet.checkpoint ]; do sleep 0.01; done
+        kill -KILL $(cut -d' ' -f2 /proc/$job/task/$job/children)
+        wait $job || { sleep 0.2; exit 1; })sh",
+                   1, " was killed");
+}
+
 TEST_F(Failure, NoOpenCL) {
     expect_step_fails("unset OCL_ICD_FILENAMES; OCL_ICD_VENDORS=$PWD", "OpenCL");
 }
