@@ -26,6 +26,8 @@ std::string read_rule(const InputFile& file) {
     std::string text(file.length_up_to(longest + 1), '\0');
     if (text.size() > longest)
         throw Error(fmt::format("the rule in {} is over the limit of 1 MiB", file.name()));
+    if (text.empty())
+        throw Error(fmt::format("the rule in {} is empty", file.name()));
     file.read(0, std::as_writable_bytes(std::span(text)));
     return text;
 }
@@ -74,8 +76,9 @@ public:
     }
 
     void run(Fleet& fleet) override {
-        Stencil stencil = rule_.ends_with(".cl") ? Stencil(fleet, FleetInput(fleet, rule_, read_rule).header(), rule_)
-                                                 : Stencil(fleet, rule_, "--rule");
+        const bool in_file = rule_.ends_with(".cl") || rule_.ends_with(".CL");
+        Stencil stencil(fleet, in_file ? FleetInput(fleet, rule_, read_rule).header() : rule_,
+                        in_file ? rule_ : "--rule");
         const AnyArray u = fleet.load(input_);
         stencil.field("u", u).boundary(boundary_named(boundary_));
         for (const std::string& field : fields_) {
