@@ -132,8 +132,9 @@ void FleetState::notice(const std::string& text) {
 const device::KernelHandle& FleetState::own_kernel(std::size_t device_number, std::string_view source,
                                                    const std::string& name, const std::string& options) {
     device::KernelHandle& kernel = own_kernels_[{device_number, name + options}];
+    // PoCL counts warnings, such as those about wide vectors, on the user's standard error.
     if (const device::Device& device = *devices_[device_number]; !kernel)
-        kernel = device::make_kernel(device, device::build_program(device, source, options), name);
+        kernel = device::make_kernel(device, device::build_program(device, source, options + " -w"), name);
     return kernel;
 }
 
