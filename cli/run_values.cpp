@@ -1,0 +1,72 @@
+#include "run_values.hpp"
+
+#include "options.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+namespace clfleet::cli {
+namespace {
+
+/// The bytes of what `make` returns for a zero of the lanes' type; none for a type that the host lacks.
+template <class... Numbers>
+std::string bytes_among(ElementType type, const auto& make) {
+    std::string bytes;
+    const auto attempt = [&]<class Number>(Number zero) {
+        if (element_type_of<Number>() != ElementType{type.kind, type.lane_size()})
+            return;
+        const Number number = make(zero);
+        bytes.assign(reinterpret_cast<const char*>(&number), sizeof number);
+    };
+    (attempt(Numbers{}), ...);
+    return bytes;
+}
+
+std::string lane_bytes(ElementType type, const auto& make) {
+    return bytes_among<cl_char, cl_uchar, cl_short, cl_ushort, cl_int, cl_uint, cl_long, cl_ulong, float, double>(type,
+                                                                                                                  make);
+}
+
+} // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1)
+        parts.push_back(text.substr(start, text.find(separator, start) - start));
+    return parts;
+}
+
+std::string parse_value(std::string_view text, const Parameter& parameter) {
+    const ElementType type = parameter.type;
+    const std::string what = fmt::format("{} {}", type.name(), parameter.name);
+    const std::vector<std::string_view> numbers = split(text, ',');
+    std::string bytes;
+    for (std::string_view number : numbers) {
+        if (type.kind == NumberKind::real && (number.ends_with('f') || number.ends_with('F')) && number != "inf")
+            number.remove_suffix(1);
+        bytes += lane_bytes(type, [&]<class Number>(Number) { return parse_number<Number>(number, what); });
+    }
+    if (bytes.empty())
+        throw UsageError(
+            fmt::format("--set cannot spell {}; give its value with --in {}=FILE.npy", what, parameter.name));
+    if (numbers.size() != type.lanes)
+        throw UsageError(fmt::format("{} takes {} number{}, not '{}'{}", what, type.lanes, type.lanes == 1 ? "" : "s",
+                                     text,
+                                     type.lanes == 4 ? ". A vector of three is stored as one of four: add a 0" : ""));
+    return bytes;
+}
+
+std::string extreme_value(ElementType type, bool highest, std::string_view name) {
+    std::string bytes = lane_bytes(type, [&]<class Number>(Number) -> Number {
+        using Limits = std::numeric_limits<Number>;
+        if constexpr (Limits::has_infinity)
+            return highest ? Limits::infinity() : -Limits::infinity();
+        return highest ? Limits::max() : Limits::lowest();
+    });
+    if (bytes.empty())
+        throw UsageError(fmt::format("argument '{}' holds {}, which has no min or max", name, type.name()));
+    return bytes;
+}
+
+} // namespace clfleet::cli
