@@ -13,6 +13,16 @@ namespace clfleet::device {
 
 void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std::byte* packed, Direction direction,
                   cl_event* event, std::string_view where) {
+    // A driver may take a rectangle to end with a whole pitch, and refuse one that then passes the buffer's end.
+    if (strip.count > 1 && (strip.offset / strip.stride + strip.count) * strip.stride >
+                               query<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE)) {
+        const std::size_t most = strip.count - 1;
+        enqueue_copy(queue, buffer, {strip.offset, strip.length, strip.stride, most}, packed, direction, nullptr,
+                     where);
+        enqueue_copy(queue, buffer, {strip.offset + most * strip.stride, strip.length}, packed + most * strip.length,
+                     direction, event, where);
+        return;
+    }
     const auto whole = [&](auto enqueue) {
         return enqueue(queue, buffer, CL_FALSE, strip.offset, strip.length, packed, 0, nullptr, event);
     };
