@@ -15,9 +15,13 @@
 
 namespace clfleet {
 
+template <class Record, class... Kinds>
+concept OneOf = (std::is_same_v<std::remove_const_t<Record>, Kinds> || ...);
+
 /// For runtime::Packer.
-template <class Record, class Plain = std::remove_const_t<Record>>
-static auto report_fields(Record& r) {
+template <OneOf<Finding, MathError, DeviceReport, RankReport> Record>
+static auto fields_of(Record& r) {
+    using Plain = std::remove_const_t<Record>;
     if constexpr (std::is_same_v<Plain, Finding>)
         return std::tie(r.severity, r.check, r.problem, r.remedy, r.ranks);
     else if constexpr (std::is_same_v<Plain, MathError>)
@@ -27,15 +31,6 @@ static auto report_fields(Record& r) {
                         r.download_bandwidth, r.math);
     else
         return std::tie(r.host, r.cores, r.host_cores, r.link_bandwidth, r.devices);
-}
-
-template <class Record, class... Kinds>
-concept OneOf = (std::is_same_v<std::remove_const_t<Record>, Kinds> || ...);
-
-template <class Record>
-requires OneOf<Record, Finding, MathError, DeviceReport, RankReport>
-static auto fields_of(Record& record) {
-    return report_fields(record);
 }
 
 namespace inspect {
@@ -180,8 +175,9 @@ Diagnosis diagnose() {
     mine.measure_bandwidths(most_ranks_on_a_host(channel));
 
     Diagnosis diagnosis{channel.rank(), runtime::concatenate_ranks(channel, std::vector{mine.report})};
-    for (const std::vector<Finding>& some : {runtime::concatenate_ranks(channel, mine.findings),
-                                             compare_ranks(diagnosis.ranks), check_bindings(diagnosis.ranks)})
+    for (const std::vector<Finding>& some :
+         {runtime::concatenate_ranks(channel, mine.findings), compare_ranks(diagnosis.ranks, !settings.devices.empty()),
+          check_bindings(diagnosis.ranks)})
         for (const Finding& finding : some)
             add_finding(diagnosis.findings, finding);
     std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::severity);

@@ -43,16 +43,16 @@ std::vector<Finding> check_bindings(const std::vector<RankReport>& ranks) {
     return findings;
 }
 
-std::vector<Finding> compare_ranks(const std::vector<RankReport>& ranks) {
+std::vector<Finding> compare_ranks(const std::vector<RankReport>& ranks, bool chosen) {
     const auto has_gpu = [](const RankReport& report) {
         return std::ranges::any_of(report.devices,
                                    [](const auto& each) { return each.device.kind == DeviceKind::gpu; });
     };
-    const bool some_have_gpus = std::ranges::any_of(ranks, has_gpu);
+    const bool expects_gpus = !chosen && std::ranges::any_of(ranks, has_gpu);
     std::vector<Finding> findings;
     std::map<std::pair<std::string, std::string>, std::pair<Rank, std::string>> first_drivers;
     for (Rank rank = 0; rank < std::ssize(ranks); ++rank) {
-        if (some_have_gpus && !has_gpu(ranks[rank]))
+        if (expects_gpus && !has_gpu(ranks[rank]))
             add_finding(findings, {Severity::warning,
                                    "ranks-differ",
                                    "some ranks have no GPU, while others have one.",

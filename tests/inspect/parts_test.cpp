@@ -46,6 +46,7 @@ TEST(Job, NamesRanksWhoseDriversDifferOrWhoseCoresAreTooFew) {
     EXPECT_EQ(differences[0].ranks, (std::vector<Rank>{2, 3}));
     EXPECT_THAT(differences[1].problem, HasSubstr("no GPU"));
     EXPECT_EQ(differences[1].ranks, std::vector<Rank>{4});
+    EXPECT_EQ(compare_ranks(ranks, /*chosen=*/true).size(), 1U);
     const std::vector<Finding> bindings = check_bindings(ranks);
     ASSERT_EQ(bindings.size(), 1U);
     EXPECT_EQ(bindings[0].ranks, std::vector<Rank>{1});
