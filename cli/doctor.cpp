@@ -23,7 +23,7 @@ std::string math_table(const std::vector<MathError>& math) {
         if (found == math.end())
             return std::string();
         const std::string bound = std::isinf(found->bound) ? "" : fmt::format("of {}", found->bound);
-        return fmt::format("{:>9.3g} {:<7} {:<4}", found->ulp, bound, found->within_bound ? "" : "FAIL");
+        return fmt::format("{:>9.3g} {:<7} {:<4}", found->ulp, bound, found->within_bound ? "" : "OVER");
     };
     std::string text = fmt::format("    {:<18} {:>9} {:<12} {:>9}\n", "error in ulp", "float", "", "double");
     for (const MathError& error : math) {

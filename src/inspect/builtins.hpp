@@ -30,6 +30,9 @@ struct Builtin {
     bool (*domain)(const Arguments&) = nullptr;
 };
 
+/// OpenCL promises no accuracy for lgamma_r, so a driver that gets this wrong, as NVIDIA's does, still conforms.
+inline constexpr std::string_view lgamma_sign = "lgamma_r's sign";
+
 std::span<const Builtin> builtins();
 
 } // namespace clfleet::inspect

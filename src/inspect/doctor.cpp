@@ -136,14 +136,21 @@ private:
     }
 
     void judge_math(const DeviceReport& result) {
-        for (const MathError& error : result.math)
-            if (!error.within_bound)
+        for (const MathError& error : result.math) {
+            if (error.within_bound)
+                continue;
+            const std::string subject = fmt::format("{} {} on {}", error.type, error.function, result.device.name);
+            if (error.function == lgamma_sign)
+                add({Severity::warning, "math", fmt::format("{} is wrong: {}.", subject, error.worst_case),
+                     "Take the sign from tgamma, or from floor(x): it is negative where that is negative and odd."});
+            else
                 add({Severity::failure, "math",
-                     fmt::format("{} {} on {} is off by {:.3g} ulp where OpenCL allows {}: {}.", error.type,
-                                 error.function, result.device.name, error.ulp, error.bound, error.worst_case),
+                     fmt::format("{} is off by {:.3g} ulp where OpenCL allows {}: {}.", subject, error.ulp, error.bound,
+                                 error.worst_case),
                      fmt::format(
                          "Avoid that built-in, and unset any variable that gives the driver fast-math options. {}",
                          other_driver)});
+        }
     }
 
     transport::Channel& channel_;

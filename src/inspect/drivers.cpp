@@ -131,11 +131,15 @@ std::vector<Finding> check_drivers(const std::vector<DriverEntry>& entries) {
     std::map<void*, std::string> first_places;
     for (const DriverEntry& entry : entries) {
         const Driver driver = load(entry.library);
+        const auto [first, is_new] = first_places.try_emplace(driver.handle, entry.place);
+        // A variable that repeats a file serves the OpenCL libraries that read only one of the two.
+        if (driver.handle && !is_new && entry.origin != Origin::file)
+            continue;
         if (!driver.fault.empty())
             findings.push_back({Severity::failure, "driver-entry",
                                 fmt::format("the driver entry in {} is broken: {}.", entry.place, driver.fault),
                                 "Reinstall that driver, correct the library's name, or remove the entry."});
-        else if (const auto [first, is_new] = first_places.try_emplace(driver.handle, entry.place); !is_new)
+        else if (!is_new)
             findings.push_back({Severity::warning, "duplicate-entry",
                                 fmt::format("{} and {} name the same driver, so some programs see its devices twice.",
                                             first->second, entry.place),

@@ -163,7 +163,7 @@ private:
             else
                 call += builtin.expression[at];
         }
-        return fmt::format("{} gives {} for {}", call, result, static_cast<Real>(truth));
+        return fmt::format("{} gives {} instead of {}", call, result, static_cast<Real>(truth));
     }
 
     [[nodiscard]] MathError judge(std::size_t number) const {
