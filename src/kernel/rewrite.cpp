@@ -21,7 +21,7 @@ public:
         result_.append(rest_.substr(0, before)).append(replacement);
         rest_.remove_prefix(before + part.size());
     }
-    void insert(const char* where, std::string_view addition) { replace({where, 0}, addition); }
+    void insert(const char* where, std::string_view addition) { replace({where, where}, addition); }
     std::string finish() && { return std::move(result_.append(rest_)); }
 
 private:

@@ -8,7 +8,6 @@ namespace {
 
 using plan::Region;
 
-// CPU devices check on the host, so without a GPU only this test reaches the kernels that do the same on a device.
 TEST(Workbench, FillsCopiesAndDigestsStridedRegionsOnTheDevice) {
     runtime::FleetState& fleet = *test::fleet().state();
     const auto bench = make_device_workbench(fleet, 0);
