@@ -86,6 +86,7 @@ private:
     [[nodiscard]] double seconds_through_fleet() const {
         Settings settings = Settings::from_environment();
         settings.check = Check::off;
+        settings.quiet = true;
         settings.weights = {1, 1};
         const Fleet fleet(settings);
         const auto width = static_cast<Index>(size_);

@@ -27,12 +27,14 @@ Barrier::Barrier(const std::shared_ptr<Session>& session, const BarrierOrder& or
         throw Error(fmt::format("rank {} has no host memory for a barrier of {}.", session->channel().rank(),
                                 device::size_text(bytes())));
     pages_ = static_cast<std::byte*>(pages);
+    session->barriers().insert(this);
 }
 
 Barrier::~Barrier() {
     const std::shared_ptr<Session> session = session_.lock();
     uses_.wait(session.get());
     if (session) {
+        session->barriers().erase(this);
         session->channel().retire(tag());
         session->channel().retire(chunk_tag());
     }

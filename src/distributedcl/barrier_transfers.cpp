@@ -11,8 +11,10 @@ namespace {
 
 /// Up to this many targets get their data from the source itself. More form a tree, and pass it on.
 constexpr std::size_t fan_out = 4;
-/// Above this, a GPU copies faster through our pinned memory than to the barrier's ordinary pages.
-constexpr std::size_t largest_direct_on_gpu = 16 << 10;
+/// Above these, a GPU copies faster through our pinned memory than to the barrier's ordinary pages. A non-blocking call
+/// must also pay for a gate.
+constexpr std::size_t largest_direct_blocking = 16 << 10;
+constexpr std::size_t largest_direct_nonblocking = 256 << 10;
 
 /// This rank's place among the source and the targets.
 struct Part {
@@ -169,10 +171,9 @@ cl_int transfer(Session& session, Direction direction, bool blocking, const Rout
     return direction == Direction::read ? transfer.read(region) : transfer.write(region);
 }
 
-/// GPU drivers may block in a non-blocking copy of ordinary memory, and spin in a blocking one.
-bool suits_driver(Session& session, const Route& route, Direction direction, bool blocking, std::size_t size) {
-    const bool cannot_stall = blocking || (direction == Direction::write && route.wait_count == 0);
-    if (size <= largest_direct_on_gpu && cannot_stall && session.channel().is_idle())
+/// A blocking call does not go to a GPU's driver while transfers are pending: it would spin behind their gates.
+bool suits_driver(Session& session, const Route& route, bool blocking, std::size_t size) {
+    if (blocking ? size <= largest_direct_blocking && session.channel().is_idle() : size <= largest_direct_nonblocking)
         return true;
     cl_device_id id = nullptr;
     cl_device_type type = 0;
@@ -236,7 +237,7 @@ cl_int distributedCL::move_range(Direction direction, cl_mem buffer, cl_bool blo
     const std::size_t start = times(offset, unit);
     const Span span{barrier_offset * unit, barrier_offset * unit + size};
     if (part.is_source && part.children.empty() && size > 0 && start < start + size &&
-        suits_driver(session(), route, direction, blocking, size) &&
+        suits_driver(session(), route, blocking, size) &&
         copy.barrier->uses().allow_direct(span, direction == Direction::read ? Use::writes : Use::reads, route.queue))
         return copy_directly(session(), direction, buffer, blocking, start, copy, span, route);
     return transfer(session(), direction, blocking, route, part, copy, {{span.begin, size}},

@@ -154,8 +154,10 @@ void Command::hold_queue(const std::vector<Request>& requests, bool reported) {
             return device::Event();
         };
         cl_event handle = gate.get();
-        device::check(clEnqueueBarrierWithWaitList(queue_, 1, &handle, nullptr), "clEnqueueBarrierWithWaitList");
+        const cl_int status = clEnqueueBarrierWithWaitList(queue_, 1, &handle, nullptr);
+        // Even if that failed: a driver may wait for every user event when its context is released.
         session_.add_gate(queue_, session_.channel().then({}, {requests}, open_gate));
+        device::check(status, "clEnqueueBarrierWithWaitList");
     });
 }
 

@@ -25,6 +25,8 @@ cl_int clFinish(cl_command_queue queue) {
     if (!session)
         return ::clFinish(queue);
     // A GPU driver would spin for as long as the other rank takes.
+    if (const Request gate = session->last_gate(queue))
+        session->channel().wait_until([&] { return transport::is_done(gate); });
     if (device::Event end; !session->channel().is_idle() &&
                            clEnqueueMarkerWithWaitList(queue, 0, nullptr, end.out()) == CL_SUCCESS &&
                            clFlush(queue) == CL_SUCCESS)

@@ -46,6 +46,14 @@ bool PendingUses::allow_direct(Span span, Use use, cl_command_queue queue) const
 }
 
 void PendingUses::add(Span span, Use use, Entry entry) {
+    Entries& alike = use == Use::writes ? writes_ : reads_;
+    // A command that repeats an earlier one on its queue replaces it: asking a GPU about events is slow.
+    if (const auto same = alike.find(span.begin); same != alike.end() && entry.queue &&
+                                                  same->second.queue == entry.queue && same->second.end == span.end &&
+                                                  is_in_order(entry.queue)) {
+        same->second = std::move(entry);
+        return;
+    }
     // A write ends after the uses that it covers, so it can stand for them.
     if (use == Use::writes)
         for (Entries* entries : {&reads_, &writes_})
@@ -59,7 +67,7 @@ void PendingUses::add(Span span, Use use, Entry entry) {
     if (reads_.empty() && writes_.empty())
         longest_ = 0;
     longest_ = std::max(longest_, span.end - span.begin);
-    (use == Use::writes ? writes_ : reads_).emplace(span.begin, std::move(entry));
+    alike.emplace(span.begin, std::move(entry));
 }
 
 void PendingUses::wait(Session* session) {

@@ -1,5 +1,7 @@
 #include "distributedcl/session.hpp"
 
+#include "distributedcl/barrier.hpp"
+
 #include <fmt/core.h>
 
 #include <numeric>
@@ -58,7 +60,7 @@ std::vector<Rank> Session::resolve(const init_list& ranks) const {
 }
 
 std::uint64_t Session::count_barrier(const std::vector<Rank>& members, long long tag) {
-    return barriers_[{members, tag}]++;
+    return barrier_counts_[{members, tag}]++;
 }
 
 device::Queue Session::copy_queue(cl_command_queue like, Direction direction) {
@@ -75,12 +77,14 @@ device::Queue Session::copy_queue(cl_command_queue like, Direction direction) {
     return copy_queues_[{context, id, direction}] = queue;
 }
 
-Request Session::last_gate(cl_command_queue queue) const {
+Request Session::last_gate(cl_command_queue queue) {
+    const std::lock_guard lock(mutex_);
     const auto known = gates_.find(queue);
     return known == gates_.end() || transport::is_done(known->second) ? nullptr : known->second;
 }
 
 void Session::add_gate(cl_command_queue queue, const Request& opener) {
+    const std::lock_guard lock(mutex_);
     std::erase_if(gates_, [](const auto& gate) { return transport::is_done(gate.second); });
     gates_[queue] = opener;
 }
@@ -115,8 +119,12 @@ void distributedCL::Init(int* /*argc*/, char*** /*argv*/) {
 }
 
 void distributedCL::Finalize() {
-    if (const std::shared_ptr<detail::Session> session = std::move(session_))
-        session->channel().flush();
+    const std::shared_ptr<detail::Session> session = std::move(session_);
+    if (!session)
+        return;
+    session->channel().flush();
+    for (detail::Barrier* barrier : session->barriers())
+        barrier->uses().wait(session.get());
 }
 
 detail::Session& distributedCL::session() const {

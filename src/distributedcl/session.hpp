@@ -7,6 +7,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace distCL::detail {
 
@@ -35,10 +36,13 @@ public:
     /// How many barriers with these members and this tag came before.
     [[nodiscard]] std::uint64_t count_barrier(const std::vector<Rank>& members, long long tag);
 
+    /// Those that exist, since only they know of the transfers that went straight to a driver.
+    [[nodiscard]] std::set<Barrier*>& barriers() { return barriers_; }
+
     /// A private queue on the same device. It holds only commands that can run at once, so none holds up another.
     [[nodiscard]] device::Queue copy_queue(cl_command_queue like, Direction direction);
-    /// The request that opens the queue's latest gate, if that is still shut.
-    [[nodiscard]] Request last_gate(cl_command_queue queue) const;
+    /// The request that opens the queue's latest gate, if that is still shut. Any thread.
+    [[nodiscard]] Request last_gate(cl_command_queue queue);
     void add_gate(cl_command_queue queue, const Request& opener);
 
     /// Prints the first failure of the session, since a code alone cannot say which rank failed or why. Any thread.
@@ -48,11 +52,12 @@ public:
     [[nodiscard]] cl_int take_failure(cl_command_queue queue);
 
 private:
-    std::map<std::pair<std::vector<Rank>, long long>, std::uint64_t> barriers_;
+    std::map<std::pair<std::vector<Rank>, long long>, std::uint64_t> barrier_counts_;
+    std::set<Barrier*> barriers_;
     std::map<std::tuple<cl_context, cl_device_id, Direction>, device::Queue> copy_queues_;
-    std::map<cl_command_queue, Request> gates_;
 
     std::mutex mutex_;
+    std::map<cl_command_queue, Request> gates_;
     /// The handle keeps the queue's address from being reused.
     std::map<cl_command_queue, std::pair<device::Queue, cl_int>> failures_;
     bool explained_ = false;

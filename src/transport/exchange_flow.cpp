@@ -18,8 +18,11 @@ constexpr std::size_t unconfirmed_limit = 8 << 20;
 constexpr std::size_t message_overhead = 512;
 
 /// The first chunk's copy out and the last one's copy in overlap nothing, so a transfer has at least several.
-std::size_t chunk_size(std::size_t total) {
-    return std::clamp(std::bit_ceil(total / 8), SharedWindow::small_size, SharedWindow::large_size);
+/// A device's bus is fastest with smaller chunks than a crew of threads is.
+std::size_t chunk_size(const Place& from) {
+    const bool only_device_copies = from.context && !from.endpoint.mirror;
+    return std::clamp(std::bit_ceil(from.size / 8), SharedWindow::small_size,
+                      SharedWindow::large_size / (only_device_copies ? 2 : 1));
 }
 
 /// Many transfers at once overlap each other, and would pin too much if each went deep.
@@ -65,7 +68,7 @@ void Exchange::open_send(Transfer& send) {
 }
 
 std::optional<Stage> Exchange::next_stage(Transfer& send) {
-    const std::size_t size = send.eager ? send.size : std::min(chunk_size(send.size), send.size - send.started);
+    const std::size_t size = send.eager ? send.size : std::min(chunk_size(send.place), send.size - send.started);
     if (size > tiny_size && stager_.shares_window(send.key.peer)) {
         std::optional<Stage> slot = stager_.window().take(size, !send.eager);
         // Large slots go only to receivers that are ready, so one will soon be free. Small ones may not.

@@ -11,8 +11,8 @@ namespace clfleet::transport {
 struct Stage {
     std::span<std::byte> bytes;
     std::shared_ptr<void> owner;
-    /// The context that has pinned it, if any.
-    cl_context pinned_for = nullptr;
+    /// By any context: a driver copies at full speed from memory that another of its contexts has pinned.
+    bool is_pinned = false;
     /// Its number, if it is a slot of the shared window.
     int slot = -1;
 

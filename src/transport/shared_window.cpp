@@ -113,7 +113,7 @@ void SharedWindow::hand_over(Stage& stage) {
 
 Stage SharedWindow::adopt(int slot, std::size_t size) {
     std::atomic_thread_fence(std::memory_order_acquire);
-    return {whole(slot).first(size), std::make_shared<Lease>(shared_from_this(), slot), nullptr, slot};
+    return {whole(slot).first(size), std::make_shared<Lease>(shared_from_this(), slot), false, slot};
 }
 
 } // namespace clfleet::transport

@@ -88,7 +88,7 @@ Stage Stager::stage_for(const Place& place, std::size_t size) {
     };
     const auto loan = std::make_shared<Loan>(Loan{driver(place)});
     loan->block = loan->lender->pool().take(size);
-    return {loan->block.bytes(), loan, place.context};
+    return {loan->block.bytes(), loan, true};
 }
 
 Copy Stager::pack(Place& from, Stage stage) {
@@ -96,9 +96,9 @@ Copy Stager::pack(Place& from, Stage stage) {
 }
 
 Copy Stager::unpack(Place& to, Stage stage) {
-    if (to.context && stage.slot < 0 && stage.pinned_for != to.context && !stage.bytes.empty()) {
+    if (to.context && stage.slot < 0 && !stage.is_pinned && !stage.bytes.empty()) {
         Stage pinned = stage_for(to, stage.bytes.size());
-        copy_on_host(pinned.bytes.data(), stage.bytes, 0);
+        copy_on_host(pinned.bytes.data(), stage.bytes, to.size);
         stage = std::move(pinned);
     }
     return copy(to, std::move(stage), false);
@@ -125,10 +125,7 @@ void Stager::copy_on_host(std::byte* to, std::span<const std::byte> from, std::s
 void Stager::copy_rows(const Place& place, const Strip& strip, std::byte* packed, bool to_packed) const {
     for (std::size_t row = 0; row < strip.count; ++row, packed += strip.length) {
         std::byte* strided = place.endpoint.host + strip.offset + row * strip.stride;
-        if (to_packed)
-            copy_on_host(packed, {strided, strip.length}, 0);
-        else
-            copy_on_host(strided, {packed, strip.length}, place.size);
+        copy_on_host(to_packed ? packed : strided, {to_packed ? strided : packed, strip.length}, place.size);
     }
 }
 

@@ -50,7 +50,7 @@ private:
     [[nodiscard]] std::shared_ptr<Driver> driver(const Place& place);
     [[nodiscard]] Copy copy(Place& place, Stage stage, bool to_stage);
     void copy_rows(const Place& place, const device::Strip& strip, std::byte* packed, bool to_packed) const;
-    /// `total` is how much goes to the same memory in all, which decides whether to write past the caches.
+    /// `total` is the whole transfer's size, which decides whether to write past the caches.
     void copy_on_host(std::byte* to, std::span<const std::byte> from, std::size_t total) const;
 
     std::shared_ptr<SharedWindow> window_;

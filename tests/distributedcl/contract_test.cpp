@@ -2,6 +2,8 @@
 
 #include "distributedcl/fixture.hpp"
 
+#include <array>
+
 namespace clfleet::test {
 namespace {
 
@@ -130,7 +132,9 @@ TEST_F(AcrossRanks, BarriersMatchByMemberSetWhoeverElseCreatesOne) {
 TEST_F(Distributed, TheSenderOfChunksDecidesWhichArrive) {
     data_barrier<int> b({0, last}, 8, 2, 5, rank, context);
     data_barrier<int> other({0, last}, 8, 2, 6, rank, context);
-    const std::vector<distCL_event> done{user_event(), user_event(), user_event(), user_event()};
+    std::array<distCL_event, 4> done;
+    for (std::size_t i = 0; i < done.size(); ++i)
+        EXPECT_OK(dcl.CreateUserEvent(&done[i], context, {i < 2 ? last : 0}));
     const distCL_event after = user_event();
     if (rank == last) {
         b.receive_data(done[0].events[0], 0);

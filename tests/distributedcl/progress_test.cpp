@@ -94,6 +94,19 @@ TEST_F(AcrossRanks, FinalizeAndABarriersDestructorWaitForPendingTransfers) {
     EXPECT_TRUE(opencl().read<int>(m) == counting(2 * size, 0));
 }
 
+TEST_F(Distributed, FinalizeWaitsForAReadThatStaysOnItsRank) {
+    data_barrier<int> b = barrier_with({0});
+    const device::Memory m = opencl().buffer(Ints{7});
+    const distCL_event release = user_event();
+    EXPECT_OK(dcl.EnqueueReadBuffer(queue, m.get(), CL_FALSE, 0, 1, &b, 1, &release, nullptr, nullptr, rank, {rank}));
+    const std::jthread later([&] {
+        std::this_thread::sleep_for(30ms);
+        clSetUserEventStatus(*release.events[0], CL_COMPLETE);
+    });
+    dcl.Finalize();
+    EXPECT_EQ(b.data[0], 7);
+}
+
 TEST_F(AcrossRanks, AFailureOnTheSourceReachesTheTargetsEventAndWhatWaitsForIt) {
     for (const int size : sizes) {
         data_barrier<int> b = barrier_with(Ints(size));
