@@ -57,7 +57,8 @@ void copy_bytes(std::byte* to, std::span<const std::byte> from, [[maybe_unused]]
         _mm_sfence();
     }
 #endif
-    std::ranges::copy(from, to);
+    // Not std::ranges::copy, which GCC 12 turns into a loop over single bytes.
+    std::copy_n(from.data(), from.size(), to);
 }
 
 } // namespace clfleet::device
