@@ -166,8 +166,11 @@ TEST_F(AcrossRanks, AnInnerObjectsFinalizeFailsWhatWasNeverPostedAndSparesTheOut
 TEST_F(AcrossRanks, AnIdleWaitUsesUnderATwentiethOfACore) {
     data_barrier<int> b = barrier_with({1});
     const device::Memory m = opencl().buffer(Ints(1));
+    // While a queue waits for a user event, NVIDIA's driver by itself takes a tenth of a core.
+    const cl_bool blocking =
+        device::query<cl_device_type>(clGetDeviceInfo, opencl().id, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU;
     const auto write = [&] {
-        EXPECT_OK(dcl.EnqueueWriteBuffer(queue, m.get(), CL_FALSE, 0, 1, &b, 0, nullptr, nullptr, nullptr, 0, {1}));
+        EXPECT_OK(dcl.EnqueueWriteBuffer(queue, m.get(), blocking, 0, 1, &b, 0, nullptr, nullptr, nullptr, 0, {1}));
         EXPECT_OK(dcl.Finish(queue));
     };
     if (ranks > 2)
