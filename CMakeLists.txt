@@ -21,6 +21,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT REQUIRED)
 
 include(cmake/embed.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -35,6 +36,9 @@ add_library(clfleet::clfleet ALIAS clfleet)
 clfleet_embed(clfleet src)
 target_compile_features(clfleet PUBLIC cxx_std_20)
 target_include_directories(clfleet PUBLIC ${public_headers} PRIVATE src ${XXHASH_INCLUDE_DIR})
+target_include_directories(clfleet SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+# VkFFT only writes kernels, which are cached, and optimising it is slow.
+set_source_files_properties(src/fft/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(clfleet PUBLIC clfleet::loader PRIVATE MPI::MPI_CXX Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
 set_source_files_properties(src/inspect/cactus.cpp PROPERTIES COMPILE_DEFINITIONS
                             CLFLEET_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")

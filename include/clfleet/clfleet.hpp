@@ -2,6 +2,7 @@
 
 #include <clfleet/array.hpp>
 #include <clfleet/error.hpp>
+#include <clfleet/fft.hpp>
 #include <clfleet/fleet.hpp>
 #include <clfleet/kernel.hpp>
 #include <clfleet/stencil.hpp>
