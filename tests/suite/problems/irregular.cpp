@@ -116,7 +116,7 @@ Problem breadth_first(const Fleet& fleet, int n) {
             {"advance",
              range,
              {128},
-             {out(frontier, own), inout(reached, own), inout(depth, own), reduce(deepest, maximum), level, n}});
+             {out(frontier, own), inout(reached, own), inout(depth, own), scatter(deepest, all), level, n}});
     }
     const auto serial = [=] {
         const std::vector<double> depths = depths_from(source, starts, targets.gather());
