@@ -2,7 +2,22 @@
 
 #include "device/wait.hpp"
 
+#include <algorithm>
+#include <chrono>
+
 namespace clfleet::runtime {
+namespace {
+
+/// Waits for about as long as it takes to launch a piece's edges apart.
+bool end_at_once(transport::Channel& channel, std::span<const transport::Request> requests) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(30);
+    const auto done = [&] { return std::ranges::all_of(requests, transport::is_done); };
+    channel.wait_until([&] { return done() || Clock::now() > deadline; });
+    return done();
+}
+
+} // namespace
 
 Exchange::Exchange(FleetState& fleet, std::span<const plan::Transfer> transfers, std::span<ArrayState* const> arrays,
                    bool overlapped)
@@ -67,7 +82,7 @@ void Exchange::copy_between_slabs(const plan::Transfer& transfer) const {
     });
 }
 
-std::uint64_t Exchange::complete() {
+std::uint64_t Exchange::complete(const std::function<void()>& meanwhile) {
     transport::Channel& channel = fleet_.channel();
     std::vector<transport::Request> requests;
     std::uint64_t sent = 0;
@@ -83,8 +98,16 @@ std::uint64_t Exchange::complete() {
             sent += arrays_[transfer.array]->bytes(transfer.elements.size());
         }
     }
-    if (!requests.empty())
-        channel.wait(requests);
+    if (requests.empty())
+        return sent;
+    try {
+        if (meanwhile && !end_at_once(channel, requests))
+            meanwhile();
+    } catch (...) {
+        channel.wait(requests); // they point into the slabs
+        throw;
+    }
+    channel.wait(requests);
     return sent;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/array_state.hpp"
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,8 @@ public:
              bool overlapped);
 
     /// Blocks until all that this rank receives is in place, and all that it sends has left. Returns the bytes sent.
-    std::uint64_t complete();
+    /// If that takes more than a moment, first calls `meanwhile`, where given, to enqueue work that needs none of it.
+    std::uint64_t complete(const std::function<void()>& meanwhile);
 
 private:
     [[nodiscard]] device::Device* local_device(plan::Place place) const;

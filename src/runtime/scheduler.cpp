@@ -14,6 +14,9 @@ namespace {
 
 /// With fewer work-items, launching the edges apart costs more than the overlap saves.
 constexpr Index least_items_to_overlap = 1 << 22;
+constexpr Index least_items_to_fill_a_wait = 1 << 14;
+constexpr Index few_items = 1 << 14;
+constexpr int pieces_in_a_flush = 16;
 constexpr int pieces_in_a_batch = 256;
 
 struct Running {
@@ -27,9 +30,8 @@ struct Running {
 }
 
 /// The part of the piece that runs before the transfers.
-Interval early_part(const Task& task, const plan::LocalPiece& piece) {
-    const bool worthwhile =
-        task.items_per_index != 0 && piece.interior.size() >= least_items_to_overlap / task.items_per_index;
+Interval early_part(const Task& task, const plan::LocalPiece& piece, Index least_items) {
+    const bool worthwhile = task.items_per_index != 0 && piece.interior.size() >= least_items / task.items_per_index;
     if (piece.interior == piece.indices || (worthwhile && !piece.interior.empty()))
         return piece.interior;
     return {piece.indices.first, piece.indices.first};
@@ -167,24 +169,36 @@ void Scheduler::carry_out(const Task& task, const plan::Replay& replay, Work& wo
         prepare_slabs(task, piece, work);
     if (replay.transfers.empty()) {
         for (const plan::LocalPiece& piece : replay.pieces)
-            enqueue(piece, {piece.indices}, work);
+            enqueue(task, piece, {piece.indices}, work);
         return;
     }
 
+    Index least_items = least_items_to_overlap;
     const auto early = [&](const plan::LocalPiece& piece) {
-        return launch_.rehearsal ? Interval{piece.indices.first, piece.indices.first} : early_part(task, piece);
+        return launch_.rehearsal ? Interval{piece.indices.first, piece.indices.first}
+                                 : early_part(task, piece, least_items);
+    };
+    const auto enqueue_early = [&] {
+        for (const plan::LocalPiece& piece : replay.pieces)
+            enqueue(task, piece, {early(piece)}, work);
     };
     const bool overlapped = std::ranges::any_of(replay.pieces, [&](const auto& each) { return !early(each).empty(); });
     Exchange exchange(fleet_, replay.transfers, arrays_, overlapped);
+    enqueue_early();
+    // A CPU's copies are too quick to be worth hiding, but a neighbour that is late is not.
+    const auto fill_the_wait = [&] {
+        least_items = least_items_to_fill_a_wait;
+        enqueue_early();
+    };
+    const bool may_fill = !overlapped && std::ranges::all_of(fleet_.devices(), &device::Device::works_in_host_memory);
+    statistics_.bytes_moved += exchange.complete(may_fill ? std::function<void()>(std::cref(fill_the_wait)) : nullptr);
     for (const plan::LocalPiece& piece : replay.pieces)
-        enqueue(piece, {early(piece)}, work);
-    const std::uint64_t sent = exchange.complete();
-    statistics_.bytes_moved += sent;
-    for (const plan::LocalPiece& piece : replay.pieces)
-        enqueue(piece, {{piece.indices.first, early(piece).first}, {early(piece).last, piece.indices.last}}, work);
+        enqueue(task, piece, {{piece.indices.first, early(piece).first}, {early(piece).last, piece.indices.last}},
+                work);
 }
 
-void Scheduler::enqueue(const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work) {
+void Scheduler::enqueue(const Task& task, const plan::LocalPiece& piece, std::initializer_list<Interval> parts,
+                        Work& work) {
     if (std::ranges::all_of(parts, &Interval::empty))
         return;
     const std::size_t device_number = piece.place.device - fleet_.first_member();
@@ -195,9 +209,13 @@ void Scheduler::enqueue(const plan::LocalPiece& piece, std::initializer_list<Int
     for (const Interval part : parts)
         if (!part.empty())
             work.enqueue({device, device_number, part, slabs_});
-    device.check(clFlush(device.queue()), "clFlush");
 
+    // Small kernels are launched in long runs, and flushed in batches. Every wait flushes too, but one device at a
+    // time, so this is for a fleet of one.
     Backlog& backlog = backlogs_[device_number];
+    const bool is_small = !task.use_names.empty() && piece.indices.size() * task.items_per_index <= few_items;
+    if (!is_small || fleet_.members().size() > 1 || backlog.pieces % pieces_in_a_flush == 0)
+        device.check(clFlush(device.queue()), "clFlush");
     if (++backlog.pieces < pieces_in_a_batch)
         return;
     if (backlog.last_batch)

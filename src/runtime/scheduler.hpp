@@ -42,7 +42,7 @@ private:
     void mention_idle_devices(const Task& task, const plan::Replay& replay);
     void prepare_slabs(const Task& task, const plan::LocalPiece& piece, Work& work);
     void carry_out(const Task& task, const plan::Replay& replay, Work& work);
-    void enqueue(const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work);
+    void enqueue(const Task& task, const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work);
 
     FleetState& fleet_;
     std::optional<plan::Balancer> balancer_;
