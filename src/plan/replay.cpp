@@ -14,9 +14,13 @@ void add(std::vector<Index>& key, const Region& region) {
         key.insert(key.end(), {run.first, run.length, run.stride, run.count});
 }
 
-void add(std::vector<Index>& key, const Window& window) {
-    key.insert(key.end(),
-               {static_cast<Index>(window.kind), window.rows, window.radius, window.wraps, window.offset, window.axis});
+/// A key is hashed twice at every launch, and a short one several times as fast, so small numbers share a word.
+Index packed(Index high, auto byte, Index low_byte) {
+    return (high * 256 + static_cast<Index>(byte)) * 256 + low_byte;
+}
+
+std::array<Index, 4> key_of(const Window& window) {
+    return {packed(window.axis, window.kind, window.wraps), window.rows, window.radius, window.offset};
 }
 
 } // namespace
@@ -46,15 +50,19 @@ void Replayer::describe(const Launch& launch) {
     const Indices& indices = launch.indices;
     key_.assign({indices.range.first, indices.range.last, indices.group, indices.granule, launch.rehearsal});
     for (const ArrayUse& use : launch.uses) {
-        key_.insert(key_.end(), {static_cast<Index>(use.array), static_cast<Index>(use.element_size),
-                                 static_cast<Index>(use.access), use.shape.axes()});
+        const bool same_windows = use.reads.function == use.writes.function && key_of(use.reads) == key_of(use.writes);
+        key_.push_back(packed(static_cast<Index>(use.array) * 2 + same_windows, use.access, use.shape.axes()));
+        key_.push_back(static_cast<Index>(use.element_size));
         key_.insert(key_.end(), use.shape.extents().begin(), use.shape.extents().end());
         for (const Window* window : {&use.reads, &use.writes}) {
-            add(key_, *window);
+            const std::array<Index, 4> words = key_of(*window);
+            key_.insert(key_.end(), words.begin(), words.end());
             // A user's function may answer differently each time.
             if (window->function && (window == &use.reads || window->function != use.reads.function))
                 for (const Piece& piece : cut(launch, shares_))
                     add(key_, rows_touched(*window, use.shape, indices, piece.indices));
+            if (same_windows)
+                break;
         }
     }
     fingerprint_ = KeyHash()(key_);
