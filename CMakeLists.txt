@@ -40,6 +40,7 @@ target_include_directories(clfleet SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
 # VkFFT only writes kernels, which are cached, and optimising it is slow.
 set_source_files_properties(src/fft/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(clfleet PUBLIC clfleet::loader PRIVATE MPI::MPI_CXX Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
+set_source_files_properties(src/trace/opencl_hooks.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/loader)
 set_source_files_properties(src/inspect/cactus.cpp PROPERTIES COMPILE_DEFINITIONS
                             CLFLEET_LIBRARY_ARCHITECTURE="${CMAKE_LIBRARY_ARCHITECTURE}")
 

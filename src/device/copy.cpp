@@ -41,11 +41,10 @@ void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std
               "a copy from the device", where);
 }
 
-void copy_bytes(std::byte* to, std::span<const std::byte> from, [[maybe_unused]] std::size_t total) {
+void copy_past_caches(std::byte* to, std::span<const std::byte> from) {
 #ifdef __SSE2__
     constexpr std::size_t line = 64;
-    constexpr std::size_t cacheable = 8 << 20;
-    if (total > cacheable && from.size() >= 64 * line) {
+    if (from.size() >= 64 * line) {
         const std::size_t head = -reinterpret_cast<std::uintptr_t>(to) % line;
         to = std::copy_n(from.data(), head, to);
         for (from = from.subspan(head); from.size() >= line; from = from.subspan(line), to += line) {
@@ -59,6 +58,14 @@ void copy_bytes(std::byte* to, std::span<const std::byte> from, [[maybe_unused]]
 #endif
     // Not std::ranges::copy, which GCC 12 turns into a loop over single bytes.
     std::copy_n(from.data(), from.size(), to);
+}
+
+void copy_bytes(std::byte* to, std::span<const std::byte> from, std::size_t total) {
+    constexpr std::size_t cacheable = 8 << 20;
+    if (total > cacheable)
+        copy_past_caches(to, from);
+    else
+        std::ranges::copy(from, to);
 }
 
 } // namespace clfleet::device

@@ -17,8 +17,11 @@ enum class Direction { up, down };
 void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std::byte* packed, Direction direction,
                   cl_event* event, std::string_view where = {});
 
-/// Like memcpy, for one part of a copy of `total` bytes. Where those would not stay in the caches it writes past them,
-/// which spares the memory a third of its traffic.
+/// Like memcpy, for copies to and from staging. It writes past the caches, which spares the memory a third of its
+/// traffic, and the bus a search for lines that cores still hold.
+void copy_past_caches(std::byte* to, std::span<const std::byte> from);
+
+/// Like memcpy, for one part of a copy of `total` bytes: past the caches if those would not stay in them.
 void copy_bytes(std::byte* to, std::span<const std::byte> from, std::size_t total);
 
 } // namespace clfleet::device

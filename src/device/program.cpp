@@ -2,6 +2,7 @@
 
 #include "device/build_log.hpp"
 #include "device/cache.hpp"
+#include "trace/trace.hpp"
 
 #include <fmt/core.h>
 
@@ -17,6 +18,7 @@ std::string log_of(const Device& device, const ProgramHandle& program, std::stri
 }
 
 cl_int build(const Device& device, const ProgramHandle& program, std::string_view options) {
+    const trace::Span span(trace::Kind::compile, "build a program");
     cl_device_id id = device.id();
     return clBuildProgram(program.get(), 1, &id, std::string(options).c_str(), nullptr, nullptr);
 }
@@ -78,6 +80,7 @@ ProgramHandle compile_program(const Device& device, std::string_view source, std
 }
 
 std::string binary_of(const Device& device, const ProgramHandle& program) {
+    const trace::Span span(trace::Kind::compile, "finish a program for the cache");
     std::string binary(query<std::size_t>(clGetProgramInfo, program.get(), CL_PROGRAM_BINARY_SIZES), '\0');
     char* bytes = binary.data();
     device.check(clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),

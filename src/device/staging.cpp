@@ -2,6 +2,7 @@
 
 #include "device/copy.hpp"
 #include "device/crew.hpp"
+#include "trace/trace.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -71,6 +72,14 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
     Errand(lanes, lanes - 1, take_chunks).finish();
 }
 
+void copy_on_host(const BufferRange& range, std::byte* to, std::span<const std::byte> from) {
+    const trace::Span span(trace::Kind::host_copy, "host copy", from.size());
+    if (range.host || range.size < smallest_chunk)
+        copy_bytes(to, from, range.size);
+    else
+        copy_past_caches(to, from);
+}
+
 /// Pinned memory needs no staging. Returns whether `host` is such.
 bool copy_directly(Device& device, Direction direction, const BufferRange& range, std::byte* host) {
     if (range.host || range.size == 0 || !device.pinned().holds({host, range.size}))
@@ -94,8 +103,8 @@ void write(Device& device, const BufferRange& range, unsigned threads, const voi
     const auto* start = static_cast<const std::byte*>(from);
     if (copy_directly(device, Direction::up, range, const_cast<std::byte*>(start)))
         return;
-    upload(device, range, threads, [start](std::size_t position, std::span<std::byte> chunk) {
-        std::copy_n(start + position, chunk.size(), chunk.data());
+    upload(device, range, threads, [&](std::size_t position, std::span<std::byte> chunk) {
+        copy_on_host(range, chunk.data(), {start + position, chunk.size()});
     });
 }
 
@@ -103,9 +112,8 @@ void read(Device& device, const BufferRange& range, unsigned threads, void* to) 
     auto* start = static_cast<std::byte*>(to);
     if (copy_directly(device, Direction::down, range, start))
         return;
-    download(device, range, threads, [&](std::size_t position, std::span<std::byte> chunk) {
-        copy_bytes(start + position, chunk, range.size);
-    });
+    download(device, range, threads,
+             [&](std::size_t position, std::span<std::byte> chunk) { copy_on_host(range, start + position, chunk); });
 }
 
 } // namespace clfleet::device

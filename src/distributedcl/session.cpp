@@ -1,6 +1,9 @@
 #include "distributedcl/session.hpp"
 
 #include "distributedcl/barrier.hpp"
+#include "transport/tracing.hpp"
+
+#include <clfleet/settings.hpp>
 
 #include <fmt/core.h>
 
@@ -40,6 +43,7 @@ std::shared_ptr<Session> Session::open() {
     std::shared_ptr<Session> session = current();
     if (!session) {
         session = std::make_shared<Session>();
+        transport::start_trace(session->channel(), clfleet::Settings::from_environment().trace);
         const std::lock_guard lock(shared().mutex);
         shared().session = session;
     }

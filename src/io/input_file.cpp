@@ -1,4 +1,5 @@
 #include "io/descriptor.hpp"
+#include "trace/trace.hpp"
 
 #include <clfleet/error.hpp>
 #include <clfleet/files.hpp>
@@ -96,6 +97,7 @@ std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> byte
 }
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+    const trace::Span span(trace::Kind::file, "read a file", bytes.size());
     while (!bytes.empty()) {
         const std::size_t count = read_some(offset, bytes);
         if (count == 0) {

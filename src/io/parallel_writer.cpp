@@ -1,5 +1,7 @@
 #include "io/parallel_writer.hpp"
 
+#include "trace/trace.hpp"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -82,6 +84,7 @@ ParallelWriter::ParallelWriter(Descriptor file, std::uint64_t reserved, bool alo
     : file_(std::move(file)), reserved_(reserved), alone_(alone), synced_(synced), mappable_(maps_safely(file_)) {}
 
 void ParallelWriter::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+    const trace::Span span(trace::Kind::file, "write a file", bytes.size());
     const bool large = bytes.size() >= smallest_mapped_write;
     std::unique_lock turn(in_pwrite_, std::defer_lock);
     const bool use_mapping = large && mappable_ && offset + bytes.size() <= reserved_ && !(alone_ && turn.try_lock());
@@ -92,6 +95,7 @@ void ParallelWriter::write(std::uint64_t offset, std::span<const std::byte> byte
 }
 
 void ParallelWriter::finish() {
+    const trace::Span span(trace::Kind::file, "write a file");
     flush();
     close();
 }

@@ -5,6 +5,7 @@
 #include "device/program.hpp"
 #include "runtime/packet.hpp"
 #include "runtime/scheduler.hpp"
+#include "transport/tracing.hpp"
 
 #include <fmt/core.h>
 
@@ -16,6 +17,7 @@ FleetState::FleetState(std::optional<int> communicator, const Settings* settings
     together([&] { settings_ = settings ? *settings : Settings::from_environment(); });
     agree_on_settings();
     share_cores();
+    transport::start_trace(channel_, settings_.trace);
     together([&] { open_devices(); });
     meet_members();
     scheduler_ = std::make_unique<Scheduler>(*this);

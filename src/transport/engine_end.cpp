@@ -2,6 +2,8 @@
 
 #include "transport/engine.hpp"
 
+#include "trace/trace.hpp"
+
 #include <clfleet/error.hpp>
 
 #include <fmt/core.h>
@@ -72,6 +74,7 @@ void Engine::report_uncaught(const Diagnosis& cause) {
 }
 
 void Engine::close(Lock& lock) {
+    trace::flush();
     if (!closed_)
         flush(lock, last_epoch);
     if (closed_)
@@ -109,6 +112,7 @@ void Engine::hear_abandon(const Message& message) {
 }
 
 bool Engine::give_up(Lock& lock, Blame blame, const Diagnosis& cause) {
+    trace::flush(); // the launcher may soon kill this rank
     session::note_failure();
     poll(lock);
     // A rank that has heard of an equally good cause adds nothing, and need not write to everyone again.

@@ -1,6 +1,8 @@
 #include "transport/exchange.hpp"
 
 #include "device/status.hpp"
+#include "trace/trace.hpp"
+#include "transport/tracing.hpp"
 
 #include <fmt/core.h>
 
@@ -42,6 +44,7 @@ Request Exchange::post(Role role, Rank peer, Tag tag, Endpoint endpoint, const T
     transfer.late_strips = terms.late_strips;
     transfer.stamp = calls_.latest().stamp;
     transfer.epoch = epoch_;
+    transfer.traced_since = trace::is_on() ? trace::now() : 0;
     transfer.ended |= role == Role::action;
     ++pending_;
     depend(request, terms.needs, true);
@@ -176,6 +179,8 @@ void Exchange::finish(const Request& request) {
         live_.erase(transfer.key);
     if (transfer.done)
         return;
+    if (transfer.traced_since != 0)
+        trace_transfer(transfer, wire_.rank());
     transfer.place = {};
     transfer.late_strips = {};
     transfer.done = true;

@@ -28,6 +28,8 @@ struct Transfer {
     CallStamp stamp;
     /// How many flushes this rank had entered when it was posted.
     std::uint64_t epoch = 0;
+    /// When it was posted, if tracing is on.
+    std::int64_t traced_since = 0;
 
     struct Dependent {
         Request request;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "transport/channel.hpp"
+
+namespace clfleet::transport {
+
+/// Starts the trace of every rank, on one clock, if rank 0's `path` is not empty and none is tracing yet. Call it
+/// before creating the queues that are to be traced. Collective. Throws Error, on all ranks, if the file cannot be
+/// made.
+void start_trace(Channel& channel, const std::string& path);
+
+/// Puts a transfer of `rank` that has just completed into the trace.
+void trace_transfer(const Transfer& transfer, Rank rank);
+
+} // namespace clfleet::transport
