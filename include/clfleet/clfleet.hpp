@@ -6,5 +6,6 @@
 #include <clfleet/fleet.hpp>
 #include <clfleet/kernel.hpp>
 #include <clfleet/stencil.hpp>
+#include <clfleet/stream.hpp>
 #include <clfleet/use.hpp>
 #include <clfleet/window.hpp>
