@@ -60,6 +60,8 @@ int run(std::vector<std::string> arguments) {
     // Through the environment, so that a bad setting is found inside the fleet, where ranks agree on errors.
     if (request.devices)
         ::setenv("CLFLEET_DEVICES", request.devices->c_str(), 1);
+    if (request.trace)
+        ::setenv("CLFLEET_TRACE", request.trace->c_str(), 1);
     if (auto* command = dynamic_cast<FleetCommand*>(request.command))
         return run_on_fleet(*command);
     dynamic_cast<JobCommand&>(*request.command).run();

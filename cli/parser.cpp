@@ -36,6 +36,7 @@ Options global_options(Request& request) {
     Options options;
     options.value("--ranks", "N", request.ranks, "Start N ranks on this host");
     options.value("--devices", "LIST", request.devices, "gpu, cpu, all, or indices from `clfleet devices` such as 0,1");
+    options.value("--trace", "FILE.json", request.trace, "Record a timeline of all ranks, for `clfleet trace`");
     return options;
 }
 
@@ -52,6 +53,17 @@ void add_commands(CLI::App& app, Request& request) {
         entry.command->declare(options);
         add_options(*command, options, "Options");
         command->callback([&] { request.command = entry.command.get(); });
+    }
+}
+
+/// `clfleet stream` also takes its options as learnOpenCL spells them: with one dash, and `-gpus=` for all.
+void respell_stream_options(std::vector<std::string>& arguments) {
+    for (auto word = std::ranges::find(arguments, "stream"); word != arguments.end(); ++word) {
+        const std::string name = word->substr(0, word->find('='));
+        if (name == "-datasize" || name == "-chunksize" || name == "-gpus")
+            word->insert(0, "-");
+        if (*word == "--gpus=")
+            *word += "all";
     }
 }
 
@@ -111,6 +123,8 @@ Request parse(std::vector<std::string> arguments) {
     app.set_version_flag("--version", "clfleet " CLFLEET_VERSION);
     add_options(app, global_options(request), "Shared by all commands");
     add_commands(app, request);
+    app.get_subcommand("stream")->get_option("--gpus")->excludes(app.get_option("--devices"));
+    respell_stream_options(arguments);
     app.footer("Settings, from the environment:\n" + Settings::help());
     try {
         parse_into(app, arguments, request);

@@ -15,6 +15,7 @@ struct Request {
     std::string reply;
     std::optional<unsigned> ranks;
     std::optional<std::string> devices;
+    std::optional<std::string> trace;
 };
 
 /// Throws UsageError.

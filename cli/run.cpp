@@ -2,9 +2,8 @@
 #include "kernel_options.hpp"
 #include "progress_bar.hpp"
 #include "run_arguments.hpp"
+#include "run_streaming.hpp"
 #include "run_values.hpp"
-
-#include <clfleet/files.hpp>
 
 #include <fmt/core.h>
 
@@ -64,27 +63,24 @@ public:
         Launch launch = kernel.over(global_).group(group_);
         launch = split_ ? launch.split(*split_) : launch;
         launch = wide_indices_ ? launch.wide_indices() : launch;
-        Arguments arguments(fleet, kernel, given_, global_);
-        const auto for_each_output = [&](const auto& action) {
-            for (const auto& [name, option] : given_.files)
-                if (option.direction != Access::in)
-                    action(option.file, arguments.array(name));
-        };
-        for_each_output([&](const std::string& file, const AnyArray& array) {
-            require_writable(fleet, file, array.size() * array.type().size);
-        });
-
         const Index launches = repeat_.value_or(1);
+        if (run_streamed(fleet, kernel, launch, given_, global_, launches))
+            return;
+        Arguments arguments(fleet, kernel, given_, global_,
+                            [&](const FileOption& input) { return fleet.load(input.file); });
+        arguments.require_outputs(fleet);
         {
             ProgressBar progress(fleet.rank() == 0 && launches > 1, launches);
             for (Index done = 0; done < launches; progress.show(++done)) {
                 if (done > 0)
                     arguments.swap();
-                arguments.launch(launch);
+                arguments.bind([&](std::span<const Argument> bound) { launch.run(bound); });
             }
             fleet.finish();
         }
-        for_each_output([](const std::string& file, const AnyArray& array) { array.save(file); });
+        for (const auto& [name, option] : given_.files)
+            if (option.direction != Access::in)
+                arguments.array(name).save(option.file);
     }
 
 private:

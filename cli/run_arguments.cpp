@@ -3,6 +3,8 @@
 #include "options.hpp"
 #include "run_values.hpp"
 
+#include <clfleet/files.hpp>
+
 #include <fmt/core.h>
 
 namespace clfleet::cli {
@@ -29,7 +31,8 @@ void check_fit(const FileOption& option, const Parameter& parameter) {
 
 } // namespace
 
-Arguments::Arguments(const Fleet& fleet, const Kernel& kernel, const Given& given, const Range& global)
+Arguments::Arguments(const Fleet& fleet, const Kernel& kernel, const Given& given, const Range& global,
+                     const std::function<AnyArray(const FileOption&)>& load)
     : kernel_(kernel), given_(given) {
     for (const auto& [name, option] : given.files)
         check_fit(option, parameter(name));
@@ -42,7 +45,7 @@ Arguments::Arguments(const Fleet& fleet, const Kernel& kernel, const Given& give
 
     for (const auto& [name, option] : given.files)
         if (option.direction != Access::out)
-            take_input(parameter(name), load_input(fleet, option, parameter(name)));
+            take_input(parameter(name), checked_input(load(option), option, parameter(name)));
     for (const auto& [name, option] : given.files)
         if (option.direction == Access::out)
             arrays_.emplace(name, make_output(fleet, option, parameter(name), global, partners_type(name)));
@@ -50,7 +53,13 @@ Arguments::Arguments(const Fleet& fleet, const Kernel& kernel, const Given& give
         check_swap(first, second);
 }
 
-void Arguments::launch(const Launch& launch) const {
+void Arguments::require_outputs(const Fleet& fleet) const {
+    for (const auto& [name, option] : given_.files)
+        if (option.direction != Access::in)
+            require_writable(fleet, option.file, array(name).size() * array(name).type().size);
+}
+
+void Arguments::bind(const std::function<void(std::span<const Argument>)>& call) const {
     std::vector<Use> uses;
     uses.reserve(arrays_.size());
     std::vector<Argument> arguments;
@@ -62,7 +71,7 @@ void Arguments::launch(const Launch& launch) const {
         else
             arguments.emplace_back(uses.emplace_back(declare_use(given_.files.at(each.name), each, array(each.name))));
     }
-    launch.run(arguments);
+    call(arguments);
 }
 
 void Arguments::swap() {

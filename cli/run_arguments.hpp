@@ -17,13 +17,17 @@ struct Given {
 /// A kernel's arguments, from one launch to the next. Calls are collective.
 class Arguments {
 public:
-    /// Loads the inputs and makes the outputs. `kernel` and `given` must outlive this. Throws UsageError unless each
-    /// parameter is given, and by an option that suits it.
-    Arguments(const Fleet& fleet, const Kernel& kernel, const Given& given, const Range& global);
+    /// Has `load` give the inputs, and makes the outputs. `kernel` and `given` must outlive this. Throws UsageError
+    /// unless each parameter is given, and by an option that suits it.
+    Arguments(const Fleet& fleet, const Kernel& kernel, const Given& given, const Range& global,
+              const std::function<AnyArray(const FileOption&)>& load);
 
     /// In the shape of its file.
     [[nodiscard]] const AnyArray& array(const std::string& name) const { return arrays_.at(name); }
-    void launch(const Launch& launch) const;
+    /// Gives `call` an argument for each parameter.
+    void bind(const std::function<void(std::span<const Argument>)>& call) const;
+    /// Throws now if an output cannot be written.
+    void require_outputs(const Fleet& fleet) const;
     /// Shapes and windows stay with the parameters.
     void swap();
 

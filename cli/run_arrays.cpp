@@ -146,8 +146,7 @@ Shape parse_shape(const std::string& text) {
     }
 }
 
-AnyArray load_input(const Fleet& fleet, const FileOption& option, const Parameter& parameter) {
-    AnyArray array = fleet.load(option.file);
+AnyArray checked_input(AnyArray array, const FileOption& option, const Parameter& parameter) {
     const ElementType wanted = parameter.type;
     if (!suits(array.type(), wanted))
         throw Error(fmt::format("'{}' holds {}, but the kernel's parameter '{}' takes {}. {}", option.file,

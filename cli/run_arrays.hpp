@@ -28,8 +28,8 @@ struct FileOption {
 /// "A[,B]...". Throws UsageError.
 [[nodiscard]] Shape parse_shape(const std::string& text);
 
-/// Reads the option's file. Throws Error, naming both types, if the parameter cannot take what it holds.
-[[nodiscard]] AnyArray load_input(const Fleet& fleet, const FileOption& option, const Parameter& parameter);
+/// Returns `array`, which is the option's file. Throws Error, naming both types, if the parameter cannot take it.
+[[nodiscard]] AnyArray checked_input(AnyArray array, const FileOption& option, const Parameter& parameter);
 
 /// Zeros, or a reduction's identity. A vector's lanes are a last axis, unless `stored` is as large as the vector.
 [[nodiscard]] AnyArray make_output(const Fleet& fleet, const FileOption& option, const Parameter& parameter,

@@ -1,0 +1,10 @@
+clfleet_test_program(trace-tests)
+target_compile_definitions(trace-tests PRIVATE CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_executable(traced-job job/main.cpp)
+target_compile_options(traced-job PRIVATE -O0)
+target_link_libraries(traced-job PRIVATE clfleet)
+add_dependencies(trace-tests clfleet-cli traced-job nonblocking_communication)
+
+foreach(suite Trace TraceCommand)
+  clfleet_add_test(trace.${suite} trace-tests ARGS --gtest_filter=${suite}.*)
+endforeach()
