@@ -65,7 +65,7 @@ void copy_bytes(std::byte* to, std::span<const std::byte> from, std::size_t tota
     if (total > cacheable)
         copy_past_caches(to, from);
     else
-        std::ranges::copy(from, to);
+        std::copy_n(from.data(), from.size(), to);
 }
 
 } // namespace clfleet::device

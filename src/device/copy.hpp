@@ -18,7 +18,7 @@ void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std
                   cl_event* event, std::string_view where = {});
 
 /// Like memcpy, for copies to and from staging. It writes past the caches, which spares the memory a third of its
-/// traffic, and the bus a search for lines that cores still hold.
+/// traffic.
 void copy_past_caches(std::byte* to, std::span<const std::byte> from);
 
 /// Like memcpy, for one part of a copy of `total` bytes: past the caches if those would not stay in them.

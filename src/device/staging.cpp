@@ -74,10 +74,7 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
 
 void copy_on_host(const BufferRange& range, std::byte* to, std::span<const std::byte> from) {
     const trace::Span span(trace::Kind::host_copy, "host copy", from.size());
-    if (range.host || range.size < smallest_chunk)
-        copy_bytes(to, from, range.size);
-    else
-        copy_past_caches(to, from);
+    copy_bytes(to, from, range.size);
 }
 
 /// Pinned memory needs no staging. Returns whether `host` is such.

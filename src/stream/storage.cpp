@@ -26,7 +26,7 @@ void Storage::read(Index first, std::span<std::byte> elements) const {
     else if (reader)
         runtime::read(*reader, type, first, elements);
     else
-        std::ranges::fill(elements, std::byte{});
+        std::fill_n(elements.data(), elements.size(), std::byte{});
 }
 
 void Storage::write(Index first, std::span<const std::byte> elements) const {

@@ -34,7 +34,7 @@ TEST(StreamCommand, RefusesBadSizesAndIndices) {
 TEST(StreamCommand, RunStreamsWhatDoesNotFitAndGivesTheSameFiles) {
     const Scratch scratch;
     scratch.write("k.cl", R"(
-        kernel void step(global const int* a, global int* b, global int* visits, global int* top, int add) {
+        kernel void relax(global const int* a, global int* b, global int* visits, global int* top, int add) {
             const int x = get_global_id(0), y = get_global_id(1), i = y * 500 + x;
             if (y > 0 && y < 699)
                 b[i] = (a[i - 500] + a[i + 500] + add) % 1000;
@@ -46,7 +46,7 @@ TEST(StreamCommand, RunStreamsWhatDoesNotFitAndGivesTheSameFiles) {
               0);
     succeed(scratch, R"(
         cp a.npy original.npy
-        go() { cp a.npy v$1.npy; clfleet run k.cl step --global 500,700 --in a=a.npy:halo=1 --out b=b$1.npy:own \
+        go() { cp a.npy v$1.npy; clfleet run k.cl relax --global 500,700 --in a=a.npy:halo=1 --out b=b$1.npy:own \
                --inout visits=v$1.npy:own --out top=t$1.npy:max --set add=3 --repeat 4 --swap a,b $2 2>err$1; }
         go 0
         CLFLEET_MEMORY=2M go 1
