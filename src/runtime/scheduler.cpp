@@ -153,7 +153,10 @@ void Scheduler::prepare_slabs(const Task& task, const plan::LocalPiece& piece, W
         if (span != whole && work.needs_whole_array(piece.place.device - fleet_.first_member(), i))
             span = whole;
         // A device's share is allocated in one go, and an only device is never short of rows, whatever was declared.
-        if (piece.place.slab == 0 && array.bytes(array.size()) <= fleet_.members()[piece.place.device].largest_buffer) {
+        // The stencil engine gets only what it declares: it keeps a few rows each in arrays of the grid's full shape.
+        const bool from_engine = task.identity != 0 && task.use_names.empty();
+        if (!from_engine && piece.place.slab == 0 &&
+            array.bytes(array.size()) <= fleet_.members()[piece.place.device].largest_buffer) {
             const Rows rows = shares().home(use.shape.rows(), piece.place.device, piece.place.device + 1);
             const Interval home = elements_of(task.uses[i].array, rows);
             if (span.empty() || !intersect(span, home).empty())
