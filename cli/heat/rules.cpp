@@ -8,9 +8,6 @@
 namespace clfleet::heat {
 namespace {
 
-constexpr std::string_view masks_rule =
-#include "heat/masks.cl.inc"
-    ;
 constexpr std::string_view exact_rule =
 #include "heat/exact.cl.inc"
     ;
@@ -71,41 +68,15 @@ bool suits_fast_rule(Weights weights) {
     return weights.outer >= 0x1p-20F && weights.outer <= 1;
 }
 
-/// Makes a side field with one step of a rule that reads `u` and `flags`.
-template <class T>
-Array<T> derive(const Fleet& fleet, Stencil rule, const Array<std::uint8_t>& flags) {
-    Array<T> derived = fleet.array<T>(flags.shape());
-    rule.field("derived", derived).side_field("flags", flags).boundary(Boundary::zero).run(1);
-    return derived;
-}
-
-Stepped advance_exactly(const Fleet& fleet, const Array<float>& temperatures, const Array<std::uint8_t>& flags,
-                        Weights weights, Index steps, const Stepping& options) {
-    const auto masks = derive<std::uint8_t>(fleet, Stencil(fleet, masks_rule, "masks.cl"), flags);
-    Stencil heat(fleet, exact_rule, "exact.cl");
-    heat.field("u", temperatures).side_field("mask", masks).boundary(Boundary::zero);
-    return heat.set("inner", weights.inner).set("outer", weights.outer).run(steps, options);
-}
-
-Stepped advance_fast(const Fleet& fleet, const Array<float>& temperatures, const Array<std::uint8_t>& flags,
-                     Weights weights, Index steps, const Stepping& options) {
-    const Coefficients coefficients = match_drift(weights);
+Array<float> make_scales(const Fleet& fleet, const Array<float>& temperatures, const Array<std::uint8_t>& flags,
+                         const Coefficients& coefficients) {
+    Array<float> scales = fleet.array<float>(flags.shape());
     Stencil encode(fleet, scales_rule, "scales.cl");
-    encode.side_field("u", temperatures);
+    encode.field("scale", scales).side_field("u", temperatures).side_field("flags", flags).boundary(Boundary::zero);
     for (std::size_t open = 0; open < coefficients.scales.size(); ++open)
         encode.set("scale" + std::to_string(open), coefficients.scales[open]);
-    const auto scales = derive<float>(fleet, std::move(encode), flags);
-
-    // Each Stencil holds a second array of temperatures, so only one lives at a time.
-    const auto on_world = [&](std::string_view rule, const char* origin) {
-        Stencil stencil(fleet, rule, origin);
-        stencil.field("u", temperatures).side_field("scale", scales).boundary(Boundary::zero);
-        return stencil;
-    };
-    on_world(insulators_rule, "insulators.cl").set("restore", 0).run(1);
-    Stepped result = on_world(fast_rule, "fast.cl").set("ratio", coefficients.ratio).run(steps, options);
-    on_world(insulators_rule, "insulators.cl").set("restore", 1).run(1);
-    return result;
+    encode.run(1);
+    return scales;
 }
 
 } // namespace
@@ -117,8 +88,22 @@ Stepped advance(const Fleet& fleet, const Array<float>& temperatures, const Arra
     const float outer = alpha * dt;
     const Weights weights{1 - outer / 4, outer};
     const bool fast = arithmetic == Arithmetic::fast && suits_fast_rule(weights);
-    return (fast ? advance_fast : advance_exactly)(fleet, temperatures, flags, weights, steps,
-                                                   {.on_progress = on_progress});
+    const Coefficients coefficients = fast ? match_drift(weights) : Coefficients{.scales = {0, 0.25F, 0.5F, 0.75F, 1}};
+    const Array<float> scales = make_scales(fleet, temperatures, flags, coefficients);
+
+    // Each Stencil holds a second array of temperatures, so only one lives at a time.
+    const auto on_world = [&](std::string_view rule, const char* origin) {
+        Stencil stencil(fleet, rule, origin);
+        stencil.field("u", temperatures).side_field("scale", scales).boundary(Boundary::zero);
+        return stencil;
+    };
+    const Stepping options{.on_progress = on_progress};
+    on_world(insulators_rule, "insulators.cl").set("restore", 0).run(1);
+    Stepped result =
+        fast ? on_world(fast_rule, "fast.cl").set("ratio", coefficients.ratio).run(steps, options)
+             : on_world(exact_rule, "exact.cl").set("inner", weights.inner).set("outer", outer).run(steps, options);
+    on_world(insulators_rule, "insulators.cl").set("restore", 1).run(1);
+    return result;
 }
 
 } // namespace clfleet::heat

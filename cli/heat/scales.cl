@@ -1,4 +1,4 @@
-// For fast.cl: one float that says all about a cell, by the top two of its bits.
+// For fast.cl and exact.cl: one float that says all about a cell, by the top two of its bits.
 //   00  it conducts, and this is its scale, by how many of its neighbours are not insulators
 //   01  it is fixed at the temperature in the other bits
 //   10  it is an insulator, and keeps its temperature in the other bits while the grid holds 0 for it
