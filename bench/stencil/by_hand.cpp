@@ -94,8 +94,8 @@ void require_close(const AnyArray& ours, const AnyArray& baseline, double tolera
 
 OneStepALaunch::OneStepALaunch(const Run& run, const StencilCase& work)
     : run_(run), work_(work), now_(make_fields(run.fleet, work)), next_{now_[0].copy()},
-      kernel_(device::make_kernel(first_device(run), device::build_program(first_device(run), one_step_program(work)),
-                                  "one_step")) {
+      kernel_(device::make_kernel(first_device(run),
+                                  device::build_program(first_device(run), one_step_program(work), "-w"), "one_step")) {
     if (work.fields == StencilCase::Fields::two)
         next_.push_back(now_[1].copy());
 }

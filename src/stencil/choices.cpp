@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace clfleet::stencil {
 namespace {
@@ -14,16 +15,9 @@ struct Speeds {
     double bytes;
     double launch_seconds;
 };
-constexpr Speeds gpu_speeds{128 * 1.8e9, 21e9, 4e-6};
+constexpr Speeds gpu_speeds{128 * 2.4e9, 22e9, 5e-6};
 /// Its operations are on vectors.
-constexpr Speeds cpu_speeds{5e9, 7e9, 20e-6};
-
-Index widest_cell(const Problem& problem) {
-    std::size_t bytes = 1;
-    for (const Field& field : problem.fields)
-        bytes = std::max(bytes, field.type.size);
-    return static_cast<Index>(bytes);
-}
+constexpr Speeds cpu_speeds{4e9, 6e9, 20e-6};
 
 /// Predicts the time of a step from the operations and the memory traffic of a pass.
 class Model {
@@ -43,17 +37,8 @@ public:
         const auto tile = static_cast<double>(used(X, tiling.width()) * used(Y, tiling.height()));
         const double computing = layout.duration * tile * operations / speeds_.operations;
 
-        // A GPU finds most of a tile's sides in its cache, but not the planes before and after a chunk.
         const auto cells = static_cast<double>(slices_ * problem_.slice_size());
-        const double sides = tiling.form == Form::direct
-                                 ? 1
-                                 : tile * static_cast<double>(layout.tiles[X] * layout.tiles[Y]) /
-                                       static_cast<double>(problem_.axes == 1 ? slices_ : problem_.slice_size());
-        const double ends = 1 + 2.0 * tiling.steps * problem_.rule.reach[Z] / static_cast<double>(layout.span[Z]);
-        const double reread = tiling.form == Form::direct ? 1.1 : (1 + (sides - 1) * (target_.cpu ? 1 : 0.3)) * ends;
-        const double bytes =
-            cells * (reread * static_cast<double>(problem_.cell_bytes(true) + problem_.cell_bytes(false)) +
-                     written_bytes(tiling));
+        const double bytes = cells * (read_bytes(tiling, layout, tile) + written_bytes(tiling));
         const double moving = bytes / (speeds_.bytes * target_.compute_units);
 
         // The two overlap, though not perfectly.
@@ -76,6 +61,25 @@ public:
     }
 
 private:
+    /// For each cell of the grid. The planes before and after a chunk are read again, and so are the sides of a tile,
+    /// except where neighbouring tiles are small enough to find them in a GPU's cache.
+    [[nodiscard]] double read_bytes(const Tiling& tiling, const Layout& layout, double tile) const {
+        // Memory comes in lines, so a GPU's rows are in effect a little wider.
+        const double lines = tiling.marches() ? 1 + 48.0 / (tiling.width() * problem_.widest_cell()) : 1;
+        const double sides = lines * tile * static_cast<double>(layout.tiles[X] * layout.tiles[Y]) /
+                             static_cast<double>(problem_.axes == 1 ? slices_ : problem_.slice_size());
+        const double missed = tiling.form == Form::direct ? 0 : target_.cpu ? 1 : problem_.axes == 3 ? 0.5 : 0.3;
+        const double ends = 1 + 2.0 * tiling.steps * problem_.rule.reach[Z] / static_cast<double>(layout.span[Z]);
+        const bool cached = tiling.form == Form::direct && problem_.slice_size() < 1 << 16;
+        double bytes = 0;
+        for (int field = 0; field < problem_.field_count(); ++field) {
+            const bool again = !cached && (tiling.steps > 1 || problem_.rule.spreads(field));
+            bytes += static_cast<double>(problem_.fields[field].type.size) *
+                     (again ? (1 + (sides - 1) * missed) * ends : 1.1);
+        }
+        return bytes;
+    }
+
     [[nodiscard]] double written_bytes(const Tiling& tiling) const {
         double bytes = 0;
         for (const Field& field : problem_.fields)
@@ -99,12 +103,41 @@ double gpu_operations(const Problem& problem) {
     return std::max(problem.rule.cost, 1) * (single ? 1 : 2);
 }
 
-/// The smallest limit that holds `needed` registers and wastes none of the register file.
-int register_limit(int needed) {
-    for (const int limit : {64, 80, 96, 128, 168})
-        if (needed <= limit)
-            return limit;
-    return 255;
+/// Gives the work-items as many registers as they can have with no fewer groups resident than `needed` allows.
+/// False if a group does not fit at all.
+bool grant_registers(Tiling& tiling, int needed) {
+    int resident = 0;
+    for (const int limit : {64, 80, 96, 128, 168, 255}) {
+        Tiling trial = tiling;
+        trial.registers = limit;
+        if (limit >= needed && trial.resident_groups() >= std::max(resident, 1)) {
+            resident = trial.resident_groups();
+            tiling = trial;
+        }
+    }
+    return resident > 0;
+}
+
+/// Unrolling by the planes that a level holds lets registers take turns in place of being moved, until the code
+/// outgrows the instruction cache. A 2-D star is done with its oldest plane before the newest arrives.
+int choose_unroll(const Problem& problem, double instructions) {
+    const bool star = std::all_of(problem.rule.taps.begin(), problem.rule.taps.end(),
+                                  [](const Tap& tap) { return tap.offset[Z] == 0 || tap.offset[X] == 0; });
+    const int reach = problem.rule.reach[Z];
+    for (const int unroll : {problem.axes == 2 && star && reach == 1 ? 2 : 2 * reach + 1, 3})
+        if (unroll * instructions < 2300)
+            return unroll;
+    return 1;
+}
+
+struct Group {
+    int lanes, items;
+};
+
+std::vector<Group> group_shapes(const Problem& problem, const Target& target) {
+    if (problem.axes == 3)
+        return {{8, 128}, {16, 128}, {16, 256}, {32, 256}, {16, 384}, {32, 384}, {16, 512}, {32, 512}};
+    return target.ptx ? std::vector<Group>{{32, 32}} : std::vector<Group>{{64, 64}, {256, 256}};
 }
 
 void consider_marching(const Problem& problem, const Target& target, Tiling tiling, Model& model) {
@@ -114,34 +147,34 @@ void consider_marching(const Problem& problem, const Target& target, Tiling tili
     tiling.steps = 2;
     const Pipeline::Footprint two = Pipeline(problem, tiling).footprint();
     const int cells = tiling.cells_x * tiling.cells_y;
-    const int loading = cells * static_cast<int>(problem.cell_bytes(true) + problem.cell_bytes(false)) / 4;
-    const int working = 28 + loading + cells * static_cast<int>(divide_up(problem.cell_bytes(true), 4));
+    int in_transit = 0;
+    for (const Field& field : problem.fields)
+        in_transit += cells * static_cast<int>(field.type.size) * (field.role == Role::updated ? 2 : 1) / 4;
+    const int word = static_cast<int>(std::gcd(widest_word(problem, tiling), problem.extent[X]));
+    const double accesses = 16.0 / cells + 6.0 * problem.field_count() / word;
 
-    struct Group {
-        int lanes, items;
-    };
-    const std::vector<Group> groups = problem.axes == 3 ? std::vector<Group>{{8, 128},  {16, 128}, {16, 256}, {32, 256},
-                                                                             {16, 384}, {16, 512}, {32, 512}}
-                                      : target.ptx      ? std::vector<Group>{{32, 32}}
-                                                        : std::vector<Group>{{64, 64}, {256, 256}};
     for (const int steps : {1, 2, 3, 4, 5, 6, 8, 10, 12, 16}) {
-        const int registers = working + one.registers + (two.registers - one.registers) * (steps - 1);
-        const int exchanges = one.exchanges + (two.exchanges - one.exchanges) * (steps - 1);
-        const double operations = steps * gpu_operations(problem) + (exchanges + 16.0) / cells + problem.field_count();
+        const int state = one.registers + (two.registers - one.registers) * (steps - 1);
+        const int registers = 22 + in_transit + one.fetched / 2 + state * 13 / 10;
+        const double exchanges = one.exchanges + (two.exchanges - one.exchanges) * (steps - 1);
+        double operations = steps * gpu_operations(problem) + exchanges / cells + accesses;
         tiling.steps = steps;
-        tiling.registers = register_limit(registers);
-        // Unrolling by the planes that a level holds lets registers take turns in place of being moved.
-        const int planes = 2 * problem.rule.reach[Z] + 1;
-        tiling.unroll = operations * cells * planes < 4000 ? planes : 1;
-        for (const Group& group : groups) {
+        tiling.ahead = problem.axes == 2 ? 2 : problem.axes == 3 && steps > 1 ? 1 : 0;
+        tiling.unroll = problem.axes == 1 ? 1 : choose_unroll(problem, operations * cells);
+        if (tiling.unroll < 2 * problem.rule.reach[Z])
+            operations += static_cast<double>(state) / cells / tiling.unroll;
+        for (const Group& group : group_shapes(problem, target)) {
             tiling.lanes = group.lanes;
             tiling.items = group.items;
-            const bool fits = registers <= (target.ptx ? 255 : 128) && tiling.registers * group.items <= 65536 &&
-                              group.items <= target.largest_group &&
-                              Index{two.local_bytes} * group.items <= target.local_bytes;
-            if (fits)
-                model.consider(tiling,
-                               operations + (tiling.unroll == planes ? 0.0 : 1.0 * (registers - working) / cells));
+            if (registers > (target.ptx ? 255 : 128) || !grant_registers(tiling, registers) ||
+                group.items > target.largest_group || Index{two.local_bytes} * group.items > target.local_bytes)
+                continue;
+            tiling.staggered = target.ptx && steps > 1 && two.can_stagger &&
+                               Index{two.local_bytes} * group.items * steps / 2 <= target.local_bytes;
+            // A group that has its compute unit to itself leaves it idle at every barrier.
+            const double waiting =
+                problem.axes == 3 && tiling.resident_groups() == 1 ? (tiling.staggered ? 1.2 : 1.3) : 1;
+            model.consider(tiling, operations * waiting);
         }
     }
 }
@@ -149,12 +182,12 @@ void consider_marching(const Problem& problem, const Target& target, Tiling tili
 void consider_gpu(const Problem& problem, const Target& target, Model& model) {
     constexpr std::size_t most_taps_in_registers = 130;
     const auto taps = static_cast<double>(problem.rule.taps.size());
-    model.consider(direct_tiling(target), gpu_operations(problem) + 5 * taps + 30);
+    model.consider(direct_tiling(target), gpu_operations(problem) + 4 * taps + 30);
     if (problem.rule.taps.size() > most_taps_in_registers)
         return;
     for (const int cells_x : {2, 4, 8})
         for (int cells_y = 1; cells_y <= (problem.axes == 3 ? 4 : 1); ++cells_y)
-            if (cells_x * widest_cell(problem) <= (problem.axes == 3 ? 16 : 32) && cells_x * cells_y <= 16)
+            if (cells_x * problem.widest_cell() <= (problem.axes == 3 ? 16 : 32) && cells_x * cells_y <= 16)
                 consider_marching(
                     problem, target,
                     {.form = target.ptx ? Form::shuffles : Form::portable, .cells_x = cells_x, .cells_y = cells_y},
@@ -165,7 +198,7 @@ void consider_cpu(const Problem& problem, const Target& target, Model& model) {
     // PoCL reports the size of a core's own cache as its local memory.
     const Index cache = std::clamp<Index>(target.local_bytes, 256 << 10, 1 << 20);
     const Index cell_bytes = 2 * problem.cell_bytes(true) + problem.cell_bytes(false);
-    const double lanes = static_cast<double>(target.vector_bytes) / static_cast<double>(widest_cell(problem));
+    const double lanes = static_cast<double>(target.vector_bytes) / static_cast<double>(problem.widest_cell());
     const auto taps = static_cast<double>(problem.rule.taps.size());
     Tiling tiling{.form = Form::strips, .ahead = 1};
     tiling.unroll = problem.axes == 2 && problem.rule.reach[Z] > 0 ? (problem.rule.cost <= 12 ? 4 : 2) : 1;

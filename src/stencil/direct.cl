@@ -10,6 +10,7 @@
 #define KEEP(f) next##f = CENTRE(ORIGIN_##f);
 
 kernel void advance(ARGUMENTS) {
+    UNPACK_PASS
     const ulong item = get_global_id(0);
     const Index in_slice = item % SLICE_SIZE;
     const Index y = AXES == 3 ? in_slice / nx : 0;
@@ -17,7 +18,8 @@ kernel void advance(ARGUMENTS) {
     if (begin >= last)
         return;
     const Index end = lesser(begin + span_z, last);
-    for (Index slice = begin; slice < end; ++slice) {
+    // Unrolling would take registers that are better spent on more work-items.
+    PRAGMA(unroll 1) for (Index slice = begin; slice < end; ++slice) {
         const Index z = AXES == 1 ? 0 : slice;
         const Index x = AXES == 1 ? slice : in_slice - y * nx;
         const long cell = (long)slice * SLICE_SIZE + in_slice;

@@ -16,7 +16,7 @@
 namespace clfleet::stencil {
 namespace {
 
-/// Every OpenCL device takes 1024 bytes of kernel arguments.
+/// Devices limit the bytes of a kernel's arguments.
 constexpr int most_fields = 12;
 constexpr std::size_t most_parameters = 64;
 
@@ -186,7 +186,7 @@ Stepped Engine::run(Index steps, const Stepping& options) {
     Stepped result;
     const Tuner::Advance advance = [&](Index count) {
         for (const Index end = result.steps + count; result.steps < end;) {
-            const Index taken = stepper.take_round(end - result.steps);
+            const Index taken = stepper.take_rounds(end - result.steps);
             result.steps += taken;
             progress.add(taken);
         }

@@ -23,24 +23,34 @@ typedef _index Index;
 #define PRAGMA(text) _Pragma(#text)
 #define EACH(i, count) PRAGMA(unroll) for (int i = 0; i < (count); ++i)
 
-// Each buffer comes with the offset at which the grid's first cell would lie in it.
-#define BUFFER(name, type) , global type *restrict name, long name##_start
+// A pass takes `steps` steps, the first numbered `first_step`, and writes the slices [first, last). It may read as far
+// beyond them as those steps reach. Work-groups make tiles_x by tiles_y tiles of span_x by span_y by span_z results.
+// The numbers come as one argument, since a driver's time for a launch grows with the count of them.
+typedef struct {
+    long nz, ny, nx, first, last, span_z, span_y, span_x, tiles_y, tiles_x, steps, first_step;
+    // Where in each buffer the grid's first cell would lie.
+    struct {
+        long in, before, after, out;
+    } starts[FIELD_COUNT];
+} Pass;
+#define UNPACK_PASS                                                                                                    \
+    const Index nz = pass.nz, ny = AXES == 3 ? pass.ny : 1, nx = pass.nx, first = pass.first, last = pass.last;        \
+    const Index span_z = pass.span_z, span_y = pass.span_y, span_x = pass.span_x;                                      \
+    const Index tiles_y = pass.tiles_y, tiles_x = pass.tiles_x;                                                        \
+    const int steps = pass.steps;
+
+#define BUFFER(name, type) , global type* UNALIASED name
+#define CELLS(buffer, f) (buffer##f + pass.starts[f].buffer)
 #if BOUNDARY_CUT == PERIODIC
 // The slices before the first and after the last are those of the other end, and may lie in other buffers.
 #define INPUT(f) BUFFER(in##f, const stored##f) BUFFER(before##f, const stored##f) BUFFER(after##f, const stored##f)
-#define BASE(f, i) ((i) < 0 ? before##f + before##f##_start : (i) >= SLICES ? after##f + after##f##_start : INSIDE(f))
+#define BASE(f, i) ((i) < 0 ? CELLS(before, f) : (i) >= SLICES ? CELLS(after, f) : INSIDE(f))
 #else
 #define INPUT(f) BUFFER(in##f, const stored##f)
 #define BASE(f, i) INSIDE(f)
 #endif
 #define OUTPUT(f) BUFFER(out##f, stored##f)
-
-// A pass takes `steps` steps, the first numbered `first_step`, and writes the slices [first, last). It may read as far
-// beyond them as those steps reach. Work-groups make tiles_x by tiles_y tiles of span_x by span_y by span_z results.
-#define ARGUMENTS                                                                                                      \
-    Index nz, Index rows, Index nx, Index first, Index last, Index span_z, Index span_y, Index span_x, Index tiles_y,  \
-        Index tiles_x, int steps, long first_step FIELDS(INPUT) EVOLVING(OUTPUT) DECLARE_PARAMETERS
-#define ny (AXES == 3 ? rows : 1)
+#define ARGUMENTS const Pass pass FIELDS(INPUT) EVOLVING(OUTPUT) DECLARE_PARAMETERS
 
 // The part of the grid that the pass writes.
 #define FIRST_X (AXES == 1 ? first : 0)
@@ -95,17 +105,17 @@ _INLINE bool is_kept(Index i, Index n, int boundary, int reach) {
 #define READABLE(i) greater(lesser(i, READABLE_LAST - 1), READABLE_FIRST)
 
 // A field's cells by their flat index, for slices of the grid that the pass may read.
-#define INSIDE(f) (in##f + in##f##_start)
+#define INSIDE(f) CELLS(in, f)
 // Any slice of a field; one that the pass may not read gives the nearest that it may.
 #define SLICE(f, i) (BASE(f, READABLE(i)) + (long)place(READABLE(i), SLICES, BOUNDARY_CUT) * SLICE_SIZE)
 // Any cell of a field.
 #define ANYWHERE(f, z, y, x)                                                                                           \
     (IS_ZERO(z, y, x) ? 0 : AXES == 1 ? *SLICE(f, x) : SLICE(f, z)[PLACE_Y(y) * nx + PLACE_X(x)])
 // Where the results of a plane go. A pass of one step writes no previous field: the old array takes its place.
-#define RESULTS(f, z) (out##f + out##f##_start + (AXES == 1 ? 0 : (long)(z)*SLICE_SIZE))
+#define RESULTS(f, z) (CELLS(out, f) + (AXES == 1 ? 0 : (long)(z)*SLICE_SIZE))
 #define IS_WRITTEN(f) (!FOLLOWS_##f || out##f != 0)
 
 // The arguments of _rule that come before its taps.
 #define DECLARE_NEXT(f) stored##f next##f;
 #define POINT_TO_NEXT(f) &next##f,
-#define RULE_AT(z, y, x, step) EVOLVING(POINT_TO_NEXT) z, y, x, nz, ny, nx, first_step + (step)PARAMETERS
+#define RULE_AT(z, y, x, step) EVOLVING(POINT_TO_NEXT) z, y, x, nz, ny, nx, pass.first_step + (step)PARAMETERS

@@ -1,6 +1,6 @@
 // Fused steps on a GPU. A work-group marches its tile along Z, and each work-item keeps, for its block of
 // CELLS_Y x CELLS_X cells, the few planes of every step that the next step still needs (see pipeline.hpp).
-// `edge` is false wherever no boundary is in reach. For NVIDIA, a turn is compiled for each of its values.
+// `edge` is false wherever no boundary is in reach. For NVIDIA, a turn is compiled for both of its values.
 
 #if _PTX
 // The value of the lane `distance` further on.
@@ -34,16 +34,14 @@ _INLINE uint opaque(uint value) {
 #define WORDS (CELLS_X / WORD)
 #define LAG (LEVELS * REACH_Z)
 #define EACH_WORD EACH(j, CELLS_Y) EACH(w, WORDS)
-// Tiles start at a fixed end, not a margin before it.
-#define INSET_X (AXES > 1 && BOUNDARY_X == FIXED ? MARGIN_X : 0)
-#define INSET_Y (BOUNDARY_Y == FIXED ? MARGIN_Y : 0)
 #define HAS_ZEROS (BOUNDARY_X == ZERO || BOUNDARY_Y == ZERO || BOUNDARY_Z == ZERO)
 #define FROZEN(axis) (BOUNDARY_##axis == FIXED ? REACH_##axis : 0)
 
 // What the generated code asks about a level and a cell of the block.
 #define LEVEL_Z(t) (z - (t)*REACH_Z)
 #define CELL(t, j, i)                                                                                                  \
-    RULE_AT(edge ? PLACE_Z(LEVEL_Z(t)) : LEVEL_Z(t), edge ? PLACE_Y(y + j) : y + j, edge ? PLACE_X(x + i) : x + i, t - 1)
+    RULE_AT(edge ? PLACE_Z(LEVEL_Z(t)) : LEVEL_Z(t), edge ? PLACE_Y(y + j) : y + j, edge ? PLACE_X(x + i) : x + i,     \
+            t - 1)
 #define BIT(j, i) (1u << ((j)*CELLS_X + (i)))
 #define BEGIN_LEVEL(t) kept = edge ? opaque(kept_levels >> (t - 1) & 1 ? ~0u : kept_cells) : 0;
 #define IDLE(t) (edge && t > steps)
@@ -54,16 +52,16 @@ _INLINE uint opaque(uint value) {
 #define FLIPPED_X(i) (edge && flipped_x[i])
 #define NEIGHBOUR(down, right) clamp(item + (down)*LANES + (right), 0, ITEMS - 1)
 #define ARRIVED(f, j, i)                                                                                               \
-    (zeros##f & BIT(j, i) ? 0                                                                  \
-     : FLIPPED_X(i)                               ? arrived##f[j][i / WORD].cells[WORD - 1 - i % WORD]                 \
-                                                  : arrived##f[j][i / WORD].cells[i % WORD])
+    (zeros##f & BIT(j, i) ? 0                                                                                          \
+     : FLIPPED_X(i)       ? arrived##f[j][i / WORD].cells[WORD - 1 - i % WORD]                                         \
+                          : arrived##f[j][i / WORD].cells[i % WORD])
 
 #define DECLARE_FIELD(f)                                                                                               \
     typedef union {                                                                                                    \
         bits##f bits;                                                                                                  \
         stored##f cells[WORD];                                                                                         \
     } word##f;                                                                                                         \
-    bits##f loading##f[CELLS_Y][WORDS];
+    bits##f loading##f[CELLS_Y][WORDS] = {0};
 
 #if AXES == 1
 #define WORD_AT_EDGE(f, ahead, j, w) (BASE(f, reading[w]) + column[w])
@@ -74,29 +72,53 @@ _INLINE uint opaque(uint value) {
 #define DISTANCE(ahead, j, w) ((long)(ahead)*SLICE_SIZE + (long)(j)*nx + (w)*WORD)
 #define WORD_AT(f, ahead, j, w) (edge ? WORD_AT_EDGE(f, ahead, j, w) : INSIDE(f) + DISTANCE(ahead, j, w) + cell)
 
-#define LOAD(f) EACH_WORD loading##f[j][w] = *(global const bits##f*)WORD_AT(f, entering - DELAY_##f, j, w);
-#define LOOK_AHEAD(f) EACH(j, CELLS_Y) FETCH_INTO_CACHE(WORD_AT(f, entering + AHEAD - DELAY_##f, j, 0));
+#define IS_NEEDED(f, j, w) (MARGIN_NEEDS_##f || (true_cells & BIT(j, w * WORD)))
+#define LOAD(f)                                                                                                        \
+    EACH_WORD if (IS_NEEDED(f, j, w)) loading##f[j][w] = *(global const bits##f*)WORD_AT(f, entering - DELAY_##f, j, w);
+#define LOOK_AHEAD(f)                                                                                                  \
+    EACH(j, CELLS_Y) if (IS_NEEDED(f, j, 0)) FETCH_INTO_CACHE(WORD_AT(f, entering + AHEAD - DELAY_##f, j, 0));
 #define ARRIVE(f)                                                                                                      \
     const uint zeros##f = !edge || !HAS_ZEROS ? 0 : opaque(IS_ZERO(z - DELAY_##f, 0, 0) ? ~0u : zero_cells);           \
     word##f arrived##f[CELLS_Y][WORDS];                                                                                \
     EACH_WORD arrived##f[j][w].bits = loading##f[j][w];
 #define DECLARE_RESULT(f) value##f result##f[CELLS_Y][CELLS_X];
+#if STAGED
+// Where rows are not aligned, a lane would store cell by cell, each time touching a sliver of every sector. So the
+// lanes of a row trade cells until neighbours store neighbours.
+#define DECLARE_STAGE(f) local block##f stage##f[ITEMS];
+#define SYNCHRONIZE_WARP __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#define STORED_X(i) (tile_x + (i)*LANES + item % LANES)
+#define STORE(f)                                                                                                       \
+    EACH(j, CELLS_Y) {                                                                                                 \
+        SYNCHRONIZE_WARP                                                                                               \
+        EACH(i, CELLS_X)((local value##f*)&stage##f[item])[i] = result##f[j][i];                                       \
+        SYNCHRONIZE_WARP                                                                                               \
+        EACH(i, CELLS_X) {                                                                                             \
+            const value##f traded = ((local value##f*)&stage##f[item - item % LANES])[STORED_X(i) - tile_x];           \
+            if ((due & BIT(j, i)) && IS_WRITTEN(f))                                                                    \
+                (RESULTS(f, 0) + DISTANCE(-LAG, j, 0) + cell + (STORED_X(0) - x))[i * LANES] = traded;                 \
+        }                                                                                                              \
+    }
+#else
+#define DECLARE_STAGE(f)
+#define STORED_X(i) (x + (i))
 #define STORE(f)                                                                                                       \
     EACH_WORD {                                                                                                        \
         word##f word;                                                                                                  \
         EACH(i, WORD) word.cells[i] = result##f[j][w * WORD + i];                                                      \
-        if ((due & BIT(j, w * WORD)) && IS_WRITTEN(f))                                                           \
-            *(global bits##f*)(RESULTS(f, 0) + DISTANCE(-LAG, j, w) + cell) = word.bits;                         \
+        if ((due & BIT(j, w * WORD)) && IS_WRITTEN(f))                                                                 \
+            *(global bits##f*)(RESULTS(f, 0) + DISTANCE(-LAG, j, w) + cell) = word.bits;                               \
     }
+#endif
 
 // Plane z enters, and plane z + 1 is loaded meanwhile.
 #define TURN(at_edge)                                                                                                  \
     {                                                                                                                  \
         const bool edge = at_edge;                                                                                     \
-        const Index entering = 1;                                                                                  \
-        const uint due = within(z - LAG, chunk_first, chunk_last) ? written_cells : 0; \
-        const uint kept_levels = edge ? idle_levels | kept_planes(z, nz) : 0; \
-        uint kept;                                                    \
+        const Index entering = 1;                                                                                      \
+        const uint due = within(z - LAG, chunk_first, chunk_last) ? written_cells : 0;                                 \
+        const uint kept_levels = edge ? idle_levels | kept_planes(z, nz) : 0;                                          \
+        uint kept;                                                                                                     \
         FIELDS(ARRIVE)                                                                                                 \
         if (AXES > 1) {                                                                                                \
             FIELDS(LOAD)                                                                                               \
@@ -107,14 +129,17 @@ _INLINE uint opaque(uint value) {
         EVOLVING(DECLARE_RESULT)                                                                                       \
         ADVANCE_LEVELS                                                                                                 \
         EVOLVING(STORE)                                                                                                \
-        cell += SLICE_SIZE; \
+        cell += SLICE_SIZE;                                                                                            \
         ++z;                                                                                                           \
     }
 
-// Whether a tile holds the result at `i`: not in its margins, unless no other tile lies that way.
-_INLINE bool holds(Index i, int size, int margin, int inset, Index tile, Index tiles) {
-    return within(i, tile == 0 ? margin - inset : margin, size - (tile == tiles - 1 ? margin - inset : margin));
-}
+// Whether the result at a place in the tile is a true one.
+#define HOLDS(i, axis, size, tiles)                                                                                    \
+    within(i, TILE_##axis == 0 ? FIRST_MARGIN_##axis : MARGIN_##axis,                                                  \
+           size - (TILE_##axis == tiles - 1 ? LAST_MARGIN_##axis : MARGIN_##axis))
+#define IS_TRUE(y, x)                                                                                                  \
+    (within(x, FIRST_X, LAST_X) & (y < ny) & HOLDS(x - tile_x, X, WIDTH, tiles_x) &                                    \
+     HOLDS(y - tile_y, Y, HEIGHT, tiles_y))
 
 // A bit for each level whose plane a boundary keeps as it is, when plane z enters.
 _INLINE uint kept_planes(Index z, Index nz) {
@@ -126,9 +151,10 @@ _INLINE uint kept_planes(Index z, Index nz) {
 }
 
 kernel GROUP_SIZE void advance(ARGUMENTS) {
+    UNPACK_PASS
     const int item = get_local_id(0);
-    const Index tile_x = FIRST_X + TILE_X * span_x - MARGIN_X + INSET_X;
-    const Index tile_y = TILE_Y * span_y - MARGIN_Y + INSET_Y;
+    const Index tile_x = FIRST_X + TILE_X * span_x - FIRST_MARGIN_X;
+    const Index tile_y = TILE_Y * span_y - FIRST_MARGIN_Y;
     const Index x = tile_x + item % LANES * CELLS_X;
     const Index y = AXES == 3 ? tile_y + item / LANES * CELLS_Y : 0;
     const Index chunk_first = FIRST_Z + TILE_Z * span_z;
@@ -145,20 +171,19 @@ kernel GROUP_SIZE void advance(ARGUMENTS) {
         reading[w] = AXES == 1 ? greater(lesser(x + w * WORD, READABLE_LAST - WORD), READABLE_FIRST) : x + w * WORD;
         column[w] = place(reading[w] / WORD, nx / WORD, BOUNDARY_X) * WORD;
     }
-    uint kept_cells = 0, zero_cells = 0, written_cells = 0;
+    uint kept_cells = 0, zero_cells = 0, true_cells = 0, written_cells = 0;
     EACH(j, CELLS_Y) EACH(i, CELLS_X) {
-        const bool written = (x + i < LAST_X) & holds(x + i - tile_x, WIDTH, MARGIN_X, INSET_X, TILE_X, tiles_x) &
-                             (y + j < ny) & holds(y + j - tile_y, HEIGHT, MARGIN_Y, INSET_Y, TILE_Y, tiles_y);
         kept_cells |= KEPT_Y(y + j) | KEPT_X(x + i) ? BIT(j, i) : 0;
         zero_cells |= IS_ZERO(0, y + j, x + i) ? BIT(j, i) : 0;
-        written_cells |= written ? BIT(j, i) : 0;
+        true_cells |= IS_TRUE(y + j, x + i) ? BIT(j, i) : 0;
+        written_cells |= IS_TRUE(y + j, STORED_X(i)) ? BIT(j, i) : 0;
     }
     // The levels beyond a short pass's steps hand their cells on unchanged.
     const uint idle_levels = ~0u << steps;
 
     // Turns from inner_first to inner_last touch no boundary, and no slice that the pass may not read.
-    const bool inner_tile = steps == LEVELS && tile_x >= FROZEN(X) && tile_x + WIDTH <= nx - FROZEN(X) &&
-                            (AXES < 3 || (tile_y >= FROZEN(Y) && tile_y + HEIGHT <= ny - FROZEN(Y))) &&
+    // In 3-D all tiles take the slower turn: at one speed, neighbours stay in step and share their sides in the cache.
+    const bool inner_tile = AXES < 3 && steps == LEVELS && tile_x >= FROZEN(X) && tile_x + WIDTH <= nx - FROZEN(X) &&
                             (AXES > 1 || (tile_x >= READABLE_FIRST && tile_x + WIDTH <= READABLE_LAST));
     const Index end = chunk_last + LAG;
     const Index inner_first = AXES == 1 ? 0 : greater(LAG + FROZEN(Z), READABLE_FIRST + REACH_Z);
@@ -166,6 +191,7 @@ kernel GROUP_SIZE void advance(ARGUMENTS) {
 
     STATE
     FIELDS(DECLARE_FIELD)
+    EVOLVING(DECLARE_STAGE)
     int page = 0;
     Index z = chunk_first - LAG;
     long cell = (long)z * SLICE_SIZE + (long)y * nx + x;

@@ -25,29 +25,6 @@ std::string build_options(const device::Device& device, const Target& target, co
     return options;
 }
 
-/// Sets a kernel's arguments in order.
-class Arguments {
-public:
-    Arguments(cl_kernel kernel, const device::Device& device) : kernel_(kernel), device_(device) {}
-
-    void add_bytes(std::size_t size, const void* value) {
-        device_.check(clSetKernelArg(kernel_, position_++, size, value), "clSetKernelArg");
-    }
-    template <class T>
-    void add(T value) {
-        add_bytes(sizeof value, &value);
-    }
-    void add(View view) {
-        add(view.buffer);
-        add<cl_long>(view.start);
-    }
-
-private:
-    cl_kernel kernel_;
-    const device::Device& device_;
-    cl_uint position_ = 0;
-};
-
 } // namespace
 
 Target describe(const device::Device& device) {
@@ -82,45 +59,48 @@ cl_kernel PassKernel::kernel_for(int word) {
     device::KernelHandle& kernel = kernels_[word];
     if (kernel)
         return kernel.get();
+    const std::string source = generate_source(problem_, tiling_, target_, word);
     try {
-        const std::string source = generate_source(problem_, tiling_, target_, word);
         const std::string options = build_options(device_, target_, tiling_);
         kernel = device::make_kernel(device_, device::build_program(device_, source, options), "advance");
     } catch (const device::CompileError& failure) {
-        throw Error(explain_build_failure(problem_, failure.what()));
+        throw Error(explain_build_failure(problem_, source, failure.what()));
     }
     return kernel.get();
 }
 
 void PassKernel::enqueue(const Pass& pass) {
-    const Layout layout = lay_out(problem_, tiling_, target_, pass.slices.size(), pass.steps);
-    cl_kernel kernel = kernel_for(word_for(pass));
-    Arguments arguments(kernel, device_);
-    for (const Index index :
-         {problem_.extent[Z], problem_.extent[Y], problem_.extent[X], pass.slices.first, pass.slices.last,
-          layout.span[Z], layout.span[Y], layout.span[X], layout.tiles[Y], layout.tiles[X]}) {
-        if (has_wide_indices(problem_))
-            arguments.add<cl_long>(index);
-        else
-            arguments.add(static_cast<cl_int>(index));
+    if (std::pair(pass.slices.size(), pass.steps) != laid_out_for_) {
+        laid_out_for_ = {pass.slices.size(), pass.steps};
+        layout_ = lay_out(problem_, tiling_, target_, pass.slices.size(), pass.steps);
     }
-    arguments.add<cl_int>(pass.steps);
-    arguments.add<cl_long>(pass.first_step);
+    std::vector<cl_long> numbers{problem_.extent[Z], problem_.extent[Y], problem_.extent[X], pass.slices.first,
+                                 pass.slices.last,   layout_.span[Z],    layout_.span[Y],    layout_.span[X],
+                                 layout_.tiles[Y],   layout_.tiles[X],   pass.steps,         pass.first_step};
+    for (const FieldViews& field : pass.fields)
+        numbers.insert(numbers.end(), {field.in.start, field.before.start, field.after.start, field.out.start});
+
+    cl_kernel kernel = kernel_for(word_for(pass));
+    cl_uint position = 0;
+    const auto add = [&](std::size_t size, const void* value) {
+        device_.check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
+    };
+    add(numbers.size() * sizeof(cl_long), numbers.data());
     for (const FieldViews& field : pass.fields) {
-        arguments.add(field.in);
+        add(sizeof(cl_mem), &field.in.buffer);
         if (problem_.wraps()) {
-            arguments.add(field.before);
-            arguments.add(field.after);
+            add(sizeof(cl_mem), &field.before.buffer);
+            add(sizeof(cl_mem), &field.after.buffer);
         }
     }
     for (int field = 0; field < problem_.field_count(); ++field)
         if (problem_.fields[field].evolves())
-            arguments.add(pass.fields[field].out);
+            add(sizeof(cl_mem), &pass.fields[field].out.buffer);
     for (const Parameter& parameter : problem_.parameters)
-        arguments.add_bytes(parameter.type.size, parameter.value.data());
+        add(parameter.type.size, parameter.value.data());
 
     const std::size_t group = tiling_.items;
-    const std::size_t items = layout.groups * group;
+    const std::size_t items = layout_.groups * group;
     device_.check(clEnqueueNDRangeKernel(device_.queue(), kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr),
                   "launching the stencil's kernel");
 }

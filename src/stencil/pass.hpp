@@ -55,6 +55,9 @@ private:
     Tiling tiling_;
     const device::Device& device_;
     Target target_;
+    /// The slices and steps of the last pass, which the next usually repeats.
+    std::pair<Index, int> laid_out_for_;
+    Layout layout_;
     /// By the cells in a word.
     std::map<int, device::KernelHandle> kernels_;
 };

@@ -97,18 +97,23 @@ int Pipeline::shared_slot(int level, SharedRow row) const {
 }
 
 Pipeline::Footprint Pipeline::footprint() const {
-    Footprint sum;
+    Footprint sum{.can_stagger =
+                      tiling_.steps > 1 && !shared_[0].empty() && !shares_fresh_rows(0) && !shares_fresh_rows(1)};
     for (const auto& [place, ages] : lives_) {
         const int words = register_bytes(problem_.fields[place.field].type) / 4;
         sum.registers += (ages.last - ages.first) * words;
+        sum.fetched += place != owned(place) ? words : 0;
         sum.exchanges += place != owned(place) && is_shuffled(place) ? words : 0;
     }
     for (const std::set<SharedRow>& rows : shared_)
         for (const SharedRow& row : rows)
             sum.exchanges +=
                 2 * static_cast<int>(divide_up(tiling_.cells_x * register_bytes(problem_.fields[row.field].type), 16));
-    for (int field = 0; field < problem_.field_count(); ++field)
-        sum.local_bytes += 2 * shared_rows(field) * tiling_.cells_x * register_bytes(problem_.fields[field].type);
+    for (int field = 0; field < problem_.field_count(); ++field) {
+        const int rows = pages() * shared_rows(field) +
+                         (stages_results(problem_, tiling_) && problem_.fields[field].evolves() ? 1 : 0);
+        sum.local_bytes += rows * tiling_.cells_x * register_bytes(problem_.fields[field].type);
+    }
     return sum;
 }
 
@@ -135,45 +140,70 @@ std::string Pipeline::declarations() const {
             code += fmt::format("value{} {} = 0;\n", place.field, name({place, age}));
     for (int field = 0; field < problem_.field_count(); ++field)
         if (shared_rows(field) > 0)
-            code += fmt::format("local block{0} shared{0}[2][{1}][ITEMS];\n", field, shared_rows(field));
+            code += fmt::format(
+                "local block{0} shared{0}[{1} * ITEMS];\nEACH(row, {1}) shared{0}[row * ITEMS + item] = 0;\n", field,
+                pages() * shared_rows(field));
     return code;
+}
+
+/// A work-item's row in local memory. The array is flat because PoCL 5 misplaces the elements of a nested one.
+std::string Pipeline::shared_block(int level, SharedRow row, const std::string& page, std::string_view item) const {
+    return fmt::format("shared{}[(({}) * {} + {}) * ITEMS + {}]", row.field,
+                       tiling_.staggered ? std::to_string(level) : page, shared_rows(row.field),
+                       shared_slot(level, row) - shared_slot(level, {row.field, 0, 0}), item);
 }
 
 std::string Pipeline::publish(int level) const {
     std::string code;
     for (const SharedRow& row : shared_[level]) {
+        const int age = tiling_.staggered ? row.age - 1 : row.age;
         std::string cells;
         for (int x = 0; x < tiling_.cells_x; ++x) {
             const auto life = lives_.find({level, row.field, row.y, x});
-            const bool held = life != lives_.end() && life->second.last >= row.age;
-            cells += (x > 0 ? ", " : "") + (held ? name({life->first, row.age}) : "0");
+            const bool held = life != lives_.end() && life->second.last >= age;
+            cells += (x > 0 ? ", " : "") + (held ? name({life->first, age}) : "0");
         }
-        code += fmt::format("shared{0}[page ^ 1][{1}][item] = (block{0})({2});\n", row.field,
-                            shared_slot(level, row) - shared_slot(level, {row.field, 0, 0}), cells);
+        code += fmt::format("{} = (block{})({});\n", shared_block(level, row, "page ^ 1", "item"), row.field, cells);
     }
     return code;
 }
 
-std::string Pipeline::fetch(int level) const {
-    std::string code = shared_[level].empty() ? "" : "barrier(CLK_LOCAL_MEM_FENCE); page ^= 1;\n";
+std::string Pipeline::fetch(int level, bool shuffled) const {
+    std::string code;
     for (const auto& [place, ages] : lives_) {
         const Place owner = owned(place);
-        if (place.level != level || place == owner)
+        if (place.level != level || place == owner || is_shuffled(place) != shuffled)
             continue;
         const int lanes_away = floor_divide(place.x, tiling_.cells_x);
         const ElementType type = problem_.fields[place.field].type;
         code += name({place, ages.first});
-        if (is_shuffled(place))
+        if (shuffled)
             code += fmt::format(" = as_{}(shuffle{}(as_{}({}), {}));\n", register_type(type), 8 * register_bytes(type),
                                 type.size == 8 ? "uint2" : "uint", name({owner, ages.first}), lanes_away);
         else
-            code += fmt::format(" = shared{}[page][{}][NEIGHBOUR({}, {})]{};\n", place.field,
-                                shared_slot(level, {place.field, owner.y, ages.first}) -
-                                    shared_slot(level, {place.field, 0, 0}),
-                                floor_divide(place.y, tiling_.cells_y), lanes_away,
-                                tiling_.cells_x > 1 ? fmt::format(".s{:x}", owner.x) : "");
+            code += fmt::format(
+                " = {}{};\n",
+                shared_block(level, {place.field, owner.y, ages.first}, "page",
+                             fmt::format("NEIGHBOUR({}, {})", floor_divide(place.y, tiling_.cells_y), lanes_away)),
+                tiling_.cells_x > 1 ? fmt::format(".s{:x}", owner.x) : "");
     }
     return code;
+}
+
+bool Pipeline::shares_fresh_rows(int level) const {
+    return std::any_of(shared_[level].begin(), shared_[level].end(), [](const SharedRow& row) { return row.age == 0; });
+}
+
+/// The traffic through local memory before a level is computed from the one below it.
+std::string Pipeline::exchange_before(int level) const {
+    const std::string barrier = "barrier(CLK_LOCAL_MEM_FENCE);\n";
+    const bool last = level == tiling_.steps;
+    if (tiling_.staggered)
+        return barrier + (level == 1 ? fetch(0, false) : publish(level - 1)) + (level == 2 ? publish(0) : "") +
+               (last ? "" : fetch(level, false));
+    if (shared_[level - 1].empty())
+        return "";
+    return publish(level - 1) + barrier + "page ^= 1;\n" + fetch(level - 1, false);
 }
 
 /// Every level reads the same side values. Left to itself, the compiler would also carry along all that the rule
@@ -212,17 +242,11 @@ std::string Pipeline::advance_levels() const {
     for (const auto& [place, ages] : lives_)
         if (place.level == 0 && place == owned(place))
             code += fmt::format("{} = ARRIVED({}, {}, {});\n", name({place, 0}), place.field, place.y, place.x);
-    code += publish(0);
     for (int level = 1; level <= tiling_.steps; ++level) {
-        // Rows from earlier turns are published before this level's arithmetic, which hides the wait for them.
-        const bool last = level == tiling_.steps;
-        const bool early = !last && std::none_of(shared_[level].begin(), shared_[level].end(),
-                                                 [](const SharedRow& row) { return row.age == 0; });
-        code += fetch(level - 1) + (early ? publish(level) : "") + begin_level(level);
+        code += exchange_before(level) + fetch(level - 1, true) + begin_level(level);
         for (int y = 0; y < tiling_.cells_y; ++y)
             for (int x = 0; x < tiling_.cells_x; ++x)
                 code += update(level, y, x);
-        code += last || early ? "" : publish(level);
     }
     for (const auto& [place, ages] : lives_)
         for (int age = ages.last; age > ages.first; --age)
@@ -233,7 +257,8 @@ std::string Pipeline::advance_levels() const {
 std::string Pipeline::macros() const {
     std::string code;
     for (int field = 0; field < problem_.field_count(); ++field)
-        code += fmt::format("#define DELAY_{} {}\n", field, delays_[field]);
+        code += fmt::format("#define DELAY_{0} {1}\n#define MARGIN_NEEDS_{0} {2:d}\n", field, delays_[field],
+                            problem_.rule.spreads(field) || tiling_.steps > 1);
     for (const std::string& definition : {"STATE " + declarations(), "ADVANCE_LEVELS " + advance_levels()}) {
         code += "#define ";
         for (const char c : definition)

@@ -2,6 +2,7 @@
 
 #include <clfleet/stencil.hpp>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -66,6 +67,11 @@ struct Rule {
     /// A rough count of machine instructions.
     int cost = 0;
 
+    /// Whether the rule reads the field anywhere but at the centre.
+    [[nodiscard]] bool spreads(int field) const {
+        return std::any_of(taps.begin(), taps.end(),
+                           [&](const Tap& tap) { return tap.field == field && tap != Tap{field}; });
+    }
     /// The number of the tap at the centre of `field`, or that of the taps if there is none.
     [[nodiscard]] std::size_t centre(int field) const {
         std::size_t number = 0;
@@ -95,6 +101,12 @@ struct Problem {
     [[nodiscard]] Index halo(Index steps) const { return steps * rule.reach[cut()]; }
     [[nodiscard]] bool wraps() const { return boundary[cut()] == Boundary::periodic; }
     [[nodiscard]] int field_count() const { return static_cast<int>(fields.size()); }
+    [[nodiscard]] int widest_cell() const {
+        int bytes = 1;
+        for (const Field& field : fields)
+            bytes = std::max(bytes, static_cast<int>(field.type.size));
+        return bytes;
+    }
     /// -1 if there is none.
     [[nodiscard]] int find_field(std::string_view name) const {
         for (int field = 0; field < field_count(); ++field)

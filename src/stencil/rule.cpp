@@ -176,6 +176,33 @@ private:
     bool assigns_ = false;
 };
 
+struct Complaint {
+    int line = 0;
+    int column = 0;
+    std::string_view message;
+};
+
+/// Compilers write "FILE:1:2: error: text" or, like PoCL, "error: FILE:1:2: text". Anything else is on line 0.
+Complaint read_complaint(std::string_view entry) {
+    constexpr std::string_view label = "error: ";
+    const char* end = entry.data() + entry.size();
+    if (entry.find(label) == std::string_view::npos)
+        return {};
+    for (const char* colon = entry.data(); (colon = std::find(colon, end, ':')) != end; ++colon) {
+        Complaint found;
+        const char* next = std::from_chars(colon + 1, end, found.line).ptr;
+        if (found.line > 0 && next != end && *next == ':')
+            next = std::from_chars(next + 1, end, found.column).ptr;
+        const std::size_t text = entry.find(": ", next - entry.data());
+        if (found.column <= 0 || text == std::string_view::npos)
+            continue;
+        found.message = entry.substr(text + 2);
+        found.message.remove_prefix(found.message.starts_with(label) ? label.size() : 0);
+        return found;
+    }
+    return {};
+}
+
 } // namespace
 
 std::string tidy_rule(std::string_view text, std::string_view origin) {
@@ -188,6 +215,7 @@ std::string tidy_rule(std::string_view text, std::string_view origin) {
     for (std::size_t i = 0; i < text.size(); ++i)
         if (text.substr(i, 2) != "\r\n")
             tidy += text[i] == '\r' ? '\n' : text[i];
+    tidy.erase(tidy.find_last_not_of(" \t\n\\") + 1); // A last backslash would join the generated code to the rule.
     return tidy;
 }
 
@@ -205,25 +233,18 @@ Rule parse_rule(const Problem& problem) {
     return Parser(problem).parse();
 }
 
-std::string explain_build_failure(const Problem& problem, std::string_view log) {
-    // Compilers write "FILE:1:2: error: text" or, like PoCL, "error: FILE:1:2: text".
+std::string explain_build_failure(const Problem& problem, std::string_view source, std::string_view log) {
+    const auto lines_in = [](std::string_view text) { return std::count(text.begin(), text.end(), '\n'); };
+    const auto lines_before = lines_in(source.substr(0, source.find(rule_marker) + rule_marker.size()));
     for (std::string_view rest = log; !rest.empty();) {
         const std::string_view entry = rest.substr(0, rest.find('\n'));
         rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
-        const std::size_t file = entry.find(fmt::format("{}:", rule_file));
-        if (file == std::string_view::npos || entry.find("error") == std::string_view::npos)
+        const Complaint found = read_complaint(entry);
+        // An unfinished rule is noticed on the line after it.
+        if (found.line <= lines_before || found.line > lines_before + lines_in(problem.text) + 2)
             continue;
-        std::size_t line = 1;
-        std::size_t column = 1;
-        const char* end = entry.data() + entry.size();
-        const char* next = std::from_chars(entry.data() + file + rule_file.size() + 1, end, line).ptr;
-        next = std::from_chars(std::min(next + 1, end), end, column).ptr;
-        std::string_view message(next, end - next);
-        message.remove_prefix(message.find(": ") == std::string_view::npos ? 0 : message.find(": ") + 2);
-        if (message.starts_with("error: "))
-            message.remove_prefix(message.find(' ') + 1);
-        const RuleText source{problem.text, problem.origin};
-        return source.error(source.at(line, column), message).what();
+        const RuleText rule{problem.text, problem.origin};
+        return rule.error(rule.at(found.line - lines_before, found.column), found.message).what();
     }
     return fmt::format("{}: {}", problem.origin, log);
 }

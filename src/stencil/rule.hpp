@@ -16,9 +16,10 @@ void check_name(std::string_view name);
 Rule parse_rule(const Problem& problem);
 
 /// The compiler's first complaint about the rule, pointing into the user's text; its whole log if it has none.
-std::string explain_build_failure(const Problem& problem, std::string_view log);
+/// `source` is what it compiled.
+std::string explain_build_failure(const Problem& problem, std::string_view source, std::string_view log);
 
-/// What compilers are told the rule's file is called.
-inline constexpr std::string_view rule_file = "clfleet-rule";
+/// The line before the rule's text in a kernel's source. NVIDIA's messages take no notice of #line.
+inline constexpr std::string_view rule_marker = "\n// The rule:\n";
 
 } // namespace clfleet::stencil

@@ -66,8 +66,8 @@ std::string rule_function(const Problem& problem) {
         updated = field.role == Role::updated ? number : updated;
     }
 
-    const std::string text = fmt::format("\n#line 1 \"{}\"\n{}\n\n", rule_file, rule.code);
-    std::string restore = "\n#line 1 \"generated\"\n";
+    const std::string text = fmt::format("{}{}\n", rule_marker, rule.code);
+    std::string restore = "\n";
     for (const std::string& macro : rule.macros)
         restore += fmt::format("#undef {}\n", macro);
     if (rule.form == Rule::Form::assigns)
@@ -97,7 +97,8 @@ std::string field_macros(const Problem& problem, const Tiling& tiling, int word)
         all += fmt::format(" M({})", number);
         evolving += field.evolves() ? fmt::format(" M({})", number) : "";
     }
-    return code + define("FIELDS(M)", all) + define("EVOLVING(M)", evolving);
+    return code + define("FIELD_COUNT", problem.field_count()) + define("FIELDS(M)", all) +
+           define("EVOLVING(M)", evolving);
 }
 
 std::string problem_macros(const Problem& problem) {
@@ -120,31 +121,31 @@ std::string problem_macros(const Problem& problem) {
 std::string tiling_macros(const Tiling& tiling) {
     return define("LEVELS", tiling.steps) + define("CELLS_X", tiling.cells_x) + define("CELLS_Y", tiling.cells_y) +
            define("LANES", tiling.lanes) + define("ITEMS", tiling.items) + define("UNROLL", tiling.unroll) +
-           define("AHEAD", tiling.ahead);
+           define("AHEAD", tiling.ahead) +
+           // Told that nothing writes the input, NVIDIA's compiler would delay its loads until they are needed.
+           define("UNALIASED", tiling.marches() ? "" : "restrict");
 }
 
 std::string form_source(const Problem& problem, const Tiling& tiling, const Target& target, int word) {
     if (tiling.form == Form::direct)
         return std::string(direct_source);
-    if (tiling.marches())
-        return define("WORD", word) + define("MARGIN_X", margin(problem, tiling, X)) +
-               define("MARGIN_Y", margin(problem, tiling, Y)) + Pipeline(problem, tiling).macros() +
-               std::string(march_source);
-    std::size_t widest = 1;
-    for (const Field& field : problem.fields)
-        widest = std::max(widest, field.type.size);
-    return define("PLANES", strip_planes(problem, tiling)) +
-           define("VECTOR", std::min<std::size_t>(target.vector_bytes / widest, 32)) + std::string(strips_source);
+    if (tiling.form == Form::strips)
+        return define("PLANES", strip_planes(problem, tiling)) +
+               define("VECTOR", std::min(target.vector_bytes / problem.widest_cell(), 32)) + std::string(strips_source);
+    std::string code = define("WORD", word) + define("STAGED", int{stages_results(problem, tiling)});
+    for (const Axis axis : {Y, X}) {
+        const Margins edge = margins(problem, tiling, axis);
+        code += fmt::format("#define MARGIN_{0} {1}\n#define FIRST_MARGIN_{0} {2}\n#define LAST_MARGIN_{0} {3}\n",
+                            "ZYX"[axis], edge.between_tiles, edge.first, edge.last);
+    }
+    return code + Pipeline(problem, tiling).macros() + std::string(march_source);
 }
 
 } // namespace
 
-bool has_wide_indices(const Problem& problem) {
-    return std::max(problem.slices(), problem.slice_size()) > Index{1} << 29;
-}
-
 std::string generate_source(const Problem& problem, const Tiling& tiling, const Target& target, int word) {
-    return define("_PTX", int{target.ptx}) + define("_index", has_wide_indices(problem) ? "long" : "int") +
+    const bool wide_indices = std::max(problem.slices(), problem.slice_size()) > Index{1} << 29;
+    return define("_PTX", int{target.ptx}) + define("_index", wide_indices ? "long" : "int") +
            std::string(prelude_source) + rule_function(problem) + field_macros(problem, tiling, word) +
            problem_macros(problem) + tiling_macros(tiling) + std::string(grid_source) +
            form_source(problem, tiling, target, word);

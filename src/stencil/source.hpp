@@ -8,7 +8,4 @@ namespace clfleet::stencil {
 /// and every slab must start at a multiple of that.
 std::string generate_source(const Problem& problem, const Tiling& tiling, const Target& target, int word);
 
-/// Whether coordinates, or offsets within a slice, need 64 bits.
-bool has_wide_indices(const Problem& problem);
-
 } // namespace clfleet::stencil

@@ -36,7 +36,7 @@ void Stepper::begin(Index first_step) {
     std::vector<Use> uses;
     for (const FieldArrays& field : fields_)
         uses.push_back(in(field.present, own));
-    copies_ends_ = problem_.wraps() && runtime::count_pieces(*fleet_.state(), task("the stencil", uses)) > 1;
+    divided_ = runtime::count_pieces(*fleet_.state(), task("the stencil", uses)) > 1;
 }
 
 void Stepper::follow(const Schedule& schedule) {
@@ -89,8 +89,9 @@ std::vector<Use> Stepper::declare(Index steps) const {
     std::vector<Use> uses;
     for (int number = 0; number < problem_.field_count(); ++number) {
         const FieldArrays& field = fields_[number];
-        uses.push_back(in(field.present, reads));
-        if (copies_ends_)
+        const bool rewritten = !divided_ && problem_.fields[number].evolves(); // By a later round of a batch.
+        uses.push_back(rewritten ? inout(field.present, own) : in(field.present, reads));
+        if (copies_ends())
             uses.insert(uses.end(), {in(field.tail, reads.shift(problem_.slices())),
                                      in(field.head, reads.shift(-problem_.slices()))});
         if (is_written(number, steps))
@@ -108,8 +109,8 @@ std::vector<FieldViews> Stepper::locate(const runtime::Piece& piece, Index steps
     std::vector<FieldViews> fields(problem_.fields.size());
     for (int field = 0; field < problem_.field_count(); ++field) {
         fields[field].in = take();
-        fields[field].before = copies_ends_ ? take() : fields[field].in;
-        fields[field].after = copies_ends_ ? take() : fields[field].in;
+        fields[field].before = copies_ends() ? take() : fields[field].in;
+        fields[field].after = copies_ends() ? take() : fields[field].in;
         if (is_written(field, steps))
             fields[field].out = take();
     }
@@ -134,9 +135,9 @@ View Stepper::buffer_between(const runtime::Piece& piece, int field, Index pass,
     return {buffer.get(), -slices.first * problem_.slice_size()};
 }
 
-void Stepper::enqueue(const runtime::Piece& piece, Index steps) {
+void Stepper::enqueue(const runtime::Piece& piece, const std::vector<FieldViews>& arrays, Index first_step,
+                      Index steps) {
     PassKernel& kernel = *devices_[piece.device_number].kernel;
-    const std::vector<FieldViews> arrays = locate(piece, steps);
     std::vector<FieldViews> views = arrays;
     for (Index done = 0, pass = 0; done < steps; ++pass) {
         const Index count = std::min<Index>(kernel.tiling().steps, steps - done);
@@ -145,7 +146,7 @@ void Stepper::enqueue(const runtime::Piece& piece, Index steps) {
             if (problem_.fields[field].evolves())
                 views[field].out =
                     done + count == steps ? arrays[field].out : buffer_between(piece, field, pass, slices);
-        kernel.enqueue({slices, static_cast<int>(count), next_step_ + done, views});
+        kernel.enqueue({slices, static_cast<int>(count), first_step + done, views});
         // In these buffers the slices beyond the grid's ends lie in line with the rest.
         for (int field = 0; field < problem_.field_count(); ++field)
             if (const View out = views[field].out; out.buffer)
@@ -155,23 +156,41 @@ void Stepper::enqueue(const runtime::Piece& piece, Index steps) {
     }
 }
 
-Index Stepper::take_round(Index most) {
+/// The field whose `next` array trades places with this field's `present` one after a round; -1 for none.
+int Stepper::partner(int field, Index steps) const {
+    return is_written(field, steps) ? field : problem_.fields[field].follows;
+}
+
+void Stepper::enqueue_batch(const runtime::Piece& piece, Index rounds, Index steps) {
+    std::vector<FieldViews> arrays = locate(piece, steps);
+    for (Index round = 0; round < rounds; ++round) {
+        enqueue(piece, arrays, next_step_ + round * steps, steps);
+        for (int field = 0; field < problem_.field_count(); ++field)
+            if (const int other = partner(field, steps); other >= 0) {
+                std::swap(arrays[field].in, arrays[other].out);
+                arrays[field].before = arrays[field].after = arrays[field].in;
+            }
+    }
+}
+
+Index Stepper::take_rounds(Index most) {
     const Index steps = std::min(most, schedule_.round_steps);
-    if (copies_ends_)
+    // A small grid in one piece is done sooner than a task is planned and flushed, so one task takes many rounds.
+    const Index batch = divided_ ? 1 : std::clamp<Index>((Index{1} << 24) / problem_.cells(), 1, 32);
+    const Index rounds = std::min(most / steps, batch);
+    if (copies_ends())
         copy_ends(problem_.halo(steps));
     const std::vector<Use> uses = declare(steps);
-    runtime::Task round = task("the stencil", uses);
-    round.items_per_index = schedule_.overlap ? problem_.slice_size() * steps : 0;
-    runtime::run(*fleet_.state(), round, [&](const runtime::Piece& piece) { enqueue(piece, steps); });
+    runtime::Task work = task("the stencil", uses);
+    work.items_per_index = schedule_.overlap ? problem_.slice_size() * steps : 0;
+    runtime::run(*fleet_.state(), work, [&](const runtime::Piece& piece) { enqueue_batch(piece, rounds, steps); });
 
-    for (int field = 0; field < problem_.field_count(); ++field) {
-        if (is_written(field, steps))
-            runtime::swap_contents(fields_[field].present, fields_[field].next);
-        else if (const int followed = problem_.fields[field].follows; followed >= 0)
-            runtime::swap_contents(fields_[field].present, fields_[followed].next);
-    }
-    next_step_ += steps;
-    return steps;
+    for (Index round = 0; round < rounds; ++round)
+        for (int field = 0; field < problem_.field_count(); ++field)
+            if (const int other = partner(field, steps); other >= 0)
+                runtime::swap_contents(fields_[field].present, fields_[other].next);
+    next_step_ += rounds * steps;
+    return rounds * steps;
 }
 
 const AnyArray& Stepper::past(int field) const {

@@ -28,8 +28,8 @@ public:
     void begin(Index first_step);
     /// Builds the kernels that the schedule lacks, and follows it from now on. Local.
     void follow(const Schedule& schedule);
-    /// Enqueues one round of at most `most` steps, and returns how many it takes.
-    Index take_round(Index most);
+    /// Enqueues one or a few rounds, of at most `most` steps in all, and returns how many steps that is.
+    Index take_rounds(Index most);
 
     /// Local, like the next three.
     [[nodiscard]] Index next_step() const { return next_step_; }
@@ -58,12 +58,15 @@ private:
     };
 
     [[nodiscard]] bool is_written(int field, Index steps) const;
+    [[nodiscard]] bool copies_ends() const { return divided_ && problem_.wraps(); }
     void copy_ends(Index depth);
     [[nodiscard]] std::vector<Use> declare(Index steps) const;
     [[nodiscard]] std::vector<FieldViews> locate(const runtime::Piece& piece, Index steps) const;
     [[nodiscard]] Interval widen(Interval slices, Index steps) const;
     View buffer_between(const runtime::Piece& piece, int field, Index pass, Interval slices);
-    void enqueue(const runtime::Piece& piece, Index steps);
+    [[nodiscard]] int partner(int field, Index steps) const;
+    void enqueue(const runtime::Piece& piece, const std::vector<FieldViews>& arrays, Index first_step, Index steps);
+    void enqueue_batch(const runtime::Piece& piece, Index rounds, Index steps);
 
     Fleet fleet_;
     const Problem& problem_;
@@ -72,7 +75,7 @@ private:
     std::vector<DeviceState> devices_;
     Schedule schedule_;
     Index next_step_ = 0;
-    bool copies_ends_ = false;
+    bool divided_ = false;
     Index side_ends_depth_ = 0;
 };
 

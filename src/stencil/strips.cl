@@ -112,10 +112,13 @@ _INLINE Index band(int n, Index extent, int boundary, int reach) {
 #define MIRROR_PLANE(f) COPY(TILE(f, t - 1, plane), TILE(f, t - 1, PLACE_Z(plane)), PLANE)
 
 // The indices that are needed `later` steps before the end, as far as `beyond` outside a grid that does not wrap.
-#define LOW(axis, i, later, beyond) (BOUNDARY_##axis == PERIODIC ? i - (later)*REACH_##axis : greater(i - (later)*REACH_##axis, -(beyond)))
-#define HIGH(axis, i, later, limit) (BOUNDARY_##axis == PERIODIC ? i + (later)*REACH_##axis : lesser(i + (later)*REACH_##axis, limit))
+#define LOW(axis, i, later, beyond)                                                                                    \
+    (BOUNDARY_##axis == PERIODIC ? i - (later)*REACH_##axis : greater(i - (later)*REACH_##axis, -(beyond)))
+#define HIGH(axis, i, later, limit)                                                                                    \
+    (BOUNDARY_##axis == PERIODIC ? i + (later)*REACH_##axis : lesser(i + (later)*REACH_##axis, limit))
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void advance(ARGUMENTS) {
+    UNPACK_PASS
     const Index first_x = FIRST_X + TILE_X * span_x, last_x = lesser(first_x + span_x, LAST_X);
     const Index first_y = TILE_Y * span_y, last_y = AXES == 3 ? lesser(first_y + span_y, ny) : 1;
     const Index first_z = FIRST_Z + TILE_Z * span_z, last_z = lesser(first_z + span_z, LAST_Z);

@@ -9,13 +9,6 @@ namespace {
 
 constexpr int warp = 32;
 
-/// How many work-groups a compute unit holds at once. Each quarter of a GPU's unit has 512 registers a lane.
-int resident_groups(const Tiling& tiling) {
-    if (tiling.form == Form::strips)
-        return 1;
-    return std::max(1, 4 * (512 / tiling.registers) / static_cast<int>(divide_up(tiling.items, warp)));
-}
-
 /// How long a compute unit takes for one plane of each of `groups` work-groups.
 double crowd_duration(const Tiling& tiling, Index groups) {
     const auto together = [&](Index count) {
@@ -25,10 +18,10 @@ double crowd_duration(const Tiling& tiling, Index groups) {
         const double warps = static_cast<double>(divide_up(tiling.items, warp));
         return static_cast<double>(divide_up(count * divide_up(tiling.items, warp), 4) + 1) * 4 / warps;
     };
-    const int resident = resident_groups(tiling);
+    const int resident = tiling.resident_groups();
     const Index waves = groups / resident;
     // Groups at the grid's edges are slower, and the last wave waits for them.
-    constexpr double straggling = 0.15;
+    const double straggling = tiling.form == Form::strips ? 0.3 : tiling.items <= warp ? 1 : 0.5;
     return static_cast<double>(waves) * together(resident) + together(groups % resident) +
            straggling * together(std::min<Index>(groups, resident));
 }
@@ -36,14 +29,13 @@ double crowd_duration(const Tiling& tiling, Index groups) {
 void cut_across(const Problem& problem, const Tiling& tiling, Axis axis, Index extent, int steps, Layout& layout) {
     const Index size = axis == X ? tiling.width() : tiling.height();
     const Index reach = problem.rule.reach[axis];
-    const bool whole_axis = axis != problem.cut();
     if (tiling.marches()) {
-        const Index edge = margin(problem, tiling, axis);
-        // Nothing beyond a fixed end is read, so the tile there needs no margin.
-        const Index spared = whole_axis && problem.boundary[axis] == Boundary::fixed ? 2 * edge : 0;
-        layout.span[axis] = size - 2 * edge;
-        layout.tiles[axis] = size > 2 * edge ? divide_up(std::max<Index>(extent - spared, 1), size - 2 * edge) : 0;
-    } else if (whole_axis && problem.boundary[axis] != Boundary::periodic && extent + 2 * reach <= size) {
+        const Margins edge = margins(problem, tiling, axis);
+        const Index span = size - 2 * edge.between_tiles;
+        const Index spared = 2 * edge.between_tiles - edge.first - edge.last;
+        layout.span[axis] = span;
+        layout.tiles[axis] = span > 0 ? divide_up(std::max<Index>(extent - spared, 1), span) : 0;
+    } else if (axis != problem.cut() && problem.boundary[axis] != Boundary::periodic && extent + 2 * reach <= size) {
         layout.span[axis] = extent;
     } else {
         const Index most = size - 2 * reach * steps;
@@ -58,7 +50,7 @@ void cut_along(const Problem& problem, const Tiling& tiling, const Target& targe
     const Index across = layout.tiles[X] * layout.tiles[Y];
     const Index reach = problem.rule.reach[Z];
     const Index warm_up = (tiling.marches() ? 2 * tiling.steps * reach + 2 : (steps + 1) * reach + 1);
-    const int resident = resident_groups(tiling);
+    const int resident = tiling.resident_groups();
     const auto consider = [&](Index groups_per_unit) {
         const Index chunk = divide_up(planes, std::max<Index>(groups_per_unit * target.compute_units / across, 1));
         const Index chunks = divide_up(planes, chunk);
@@ -92,6 +84,11 @@ Layout lay_out_direct(const Problem& problem, const Tiling& tiling, const Target
 
 } // namespace
 
+int Tiling::resident_groups() const {
+    // Each quarter of a GPU's unit has 512 registers a lane.
+    return form == Form::strips ? 1 : 4 * (512 / registers) / static_cast<int>(divide_up(items, warp));
+}
+
 std::string Tiling::text() const {
     if (form == Form::direct)
         return "1 step a pass, straight from memory";
@@ -102,9 +99,19 @@ std::string Tiling::text() const {
                        height() > 1 ? fmt::format("{} x ", height()) : "", width(), where);
 }
 
-int margin(const Problem& problem, const Tiling& tiling, Axis axis) {
-    const int unit = axis == X ? widest_word(problem, tiling) : 1;
-    return static_cast<int>(divide_up(tiling.steps * problem.rule.reach[axis], unit)) * unit;
+Margins margins(const Problem& problem, const Tiling& tiling, Axis axis) {
+    // Two tiles that each write part of one 32-byte sector of memory make the device read it first, which can halve
+    // the speed. So tiles meet at multiples of 8 floats.
+    const int word = axis == X ? widest_word(problem, tiling) : 1;
+    const int unit = axis == X ? std::max(word, problem.widest_cell() == 8 ? 2 : 4) : 1;
+    const int between = static_cast<int>(divide_up(tiling.steps * problem.rule.reach[axis], unit)) * unit;
+    if (axis == problem.cut() || problem.boundary[axis] != Boundary::fixed)
+        return {between, between, between};
+    return {between, axis == X ? between % (2 * unit) : 0, 0};
+}
+
+bool stages_results(const Problem& problem, const Tiling& tiling) {
+    return tiling.form == Form::shuffles && problem.extent[X] % 2 == 1;
 }
 
 int strip_planes(const Problem& problem, const Tiling& tiling) {
@@ -113,10 +120,7 @@ int strip_planes(const Problem& problem, const Tiling& tiling) {
 }
 
 int widest_word(const Problem& problem, const Tiling& tiling) {
-    int cells = tiling.marches() ? tiling.cells_x : 1;
-    for (const Field& field : problem.fields)
-        cells = std::min(cells, 16 / static_cast<int>(field.type.size));
-    return cells;
+    return tiling.marches() ? std::min(tiling.cells_x, 16 / problem.widest_cell()) : 1;
 }
 
 Layout lay_out(const Problem& problem, const Tiling& tiling, const Target& target, Index slices, int steps) {

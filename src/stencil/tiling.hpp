@@ -46,18 +46,31 @@ struct Tiling {
     int ahead = 0;
     /// Work-groups for each compute unit, or 0 to choose them for each pass.
     int crowd = 0;
+    /// Whether local memory has a page for each level, not two in all; see Pipeline.
+    bool staggered = false;
 
     [[nodiscard]] int width() const { return cells_x * lanes; }
     [[nodiscard]] int height() const { return cells_y * (items / lanes); }
     [[nodiscard]] bool marches() const { return form == Form::shuffles || form == Form::portable; }
+    /// How many work-groups a compute unit holds at once.
+    [[nodiscard]] int resident_groups() const;
     /// For people.
     [[nodiscard]] std::string text() const;
 
     bool operator==(const Tiling&) const = default;
 };
 
-/// The cells at each end of a marching tile whose results are thrown away.
-int margin(const Problem& problem, const Tiling& tiling, Axis axis);
+/// The cells at the ends of a marching tile whose results are thrown away.
+struct Margins {
+    int between_tiles = 0;
+    /// At the grid's ends. Nothing beyond a fixed end is read, so there they can be smaller.
+    int first = 0;
+    int last = 0;
+};
+Margins margins(const Problem& problem, const Tiling& tiling, Axis axis);
+
+/// Whether a marching kernel passes its results through local memory, a row of each work-item at a time.
+bool stages_results(const Problem& problem, const Tiling& tiling);
 
 /// The planes that strips.cl keeps of each layer.
 int strip_planes(const Problem& problem, const Tiling& tiling);

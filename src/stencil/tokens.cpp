@@ -95,7 +95,7 @@ Error RuleText::error(std::string_view place, std::string_view message) const {
 }
 
 std::string_view RuleText::at(std::size_t line, std::size_t column) const {
-    std::string_view rest = text.substr(0, text.find_last_not_of(" \t\n") + 1);
+    std::string_view rest = text;
     for (; line > 1; --line) {
         if (rest.find('\n') == none)
             return rest.substr(rest.size());

@@ -5,6 +5,7 @@
 #include "runtime/fleet_state.hpp"
 #include "stencil/choices.hpp"
 #include "stencil/engine.hpp"
+#include "stencil/pipeline.hpp"
 #include "support/fleet.hpp"
 
 #include <gtest/gtest.h>
@@ -55,6 +56,10 @@ Shape random_shape(Dice& dice, int axes, int width_unit, bool large) {
 
 stencil::Schedule random_schedule(Dice& dice, Tiling tiling, const stencil::Problem& problem) {
     tiling.crowd = dice.roll(0, 3);
+    if (tiling.marches()) {
+        const stencil::Pipeline::Footprint needs = stencil::Pipeline(problem, tiling).footprint();
+        tiling.staggered = needs.can_stagger && needs.local_bytes * tiling.items * tiling.steps / 2 <= 32 << 10;
+    }
     Index steps = dice.roll(1, 3) * tiling.steps;
     if (problem.wraps() && problem.halo(steps) > problem.slices())
         steps = tiling.steps;

@@ -124,5 +124,23 @@ TEST_F(Run, APeriodicGridNeedsLittleMoreThanTwoArrays) {
     EXPECT_EQ(large.at(8998, 7), 1);
 }
 
+TEST(HugeGrid, HasItsLastCellsRight) {
+    const RankInfo here = fleet().survey().front();
+    const DeviceInfo& device = here.available[here.used.front()];
+    if (device.kind != DeviceKind::gpu || device.memory < std::uint64_t{24} << 30)
+        GTEST_SKIP() << "needs a GPU with 24 GiB";
+    constexpr Index steps = 14;
+    for (const auto& [shape, shift] : {std::pair{Shape(Index{5'000'000'000}), "u(1)"},
+                                       {Shape(70001, 70003), "u(1,0)"},
+                                       {Shape(1700, 1700, 1700), "u(1,0,0)"}}) {
+        const auto grid = fleet().array<std::uint8_t>(shape);
+        Stencil stencil(fleet(), std::string("step == 0 ? coord(0) & 127 : ") + shift);
+        stencil.field("u", grid).boundary(Boundary::periodic).run(steps);
+        for (const Index row : {Index{0}, shape.rows() - 1000, shape.rows() - 1})
+            EXPECT_EQ(grid.at((row + 1) * shape.row_size() - 1), (row + steps - 1) % shape.rows() & 127)
+                << shape.text();
+    }
+}
+
 } // namespace
 } // namespace clfleet::test

@@ -22,7 +22,7 @@ Problem problem_of(const std::string& rule, const Shape& shape) {
 }
 
 TEST(Pipeline, AStarKeepsTwoPlanesAndShufflesTwiceForEachLevel) {
-    const Problem problem = problem_of("u(-1,0) + u(0,-1) + u(0,1) + u(1,0)", {99, 99});
+    const Problem problem = problem_of("u(-1,0) + u(0,-1) + u(0,1) + u(1,0)", {99, 100});
     const Pipeline::Footprint needs =
         Pipeline(problem, {.form = Form::shuffles, .steps = 3, .cells_x = 4, .lanes = 32, .items = 32}).footprint();
     EXPECT_EQ(needs.registers, 3 * 2 * 4);
