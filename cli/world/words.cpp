@@ -37,7 +37,7 @@ std::string show(std::string_view word) {
 }
 
 Scanner::Scanner(const InputFile& file, std::uint64_t offset)
-    : file_(&file), buffer_(block_size), rest_(buffer_.data(), 0), read_up_to_(offset) {}
+    : file_(&file), buffer_(block_size), read_up_to_(offset) {}
 
 std::string_view Scanner::next() {
     std::size_t length = ahead().empty() ? 0 : 1;
@@ -62,7 +62,8 @@ bool Scanner::read_more() {
     const std::size_t kept = rest_.size();
     if (kept == buffer_.size())
         refuse_long_run(*file_, read_up_to_);
-    std::memmove(buffer_.data(), rest_.data(), kept);
+    if (kept > 0)
+        std::memmove(buffer_.data(), rest_.data(), kept);
     const std::size_t count = file_->read_some(read_up_to_, std::as_writable_bytes(std::span(buffer_).subspan(kept)));
     read_up_to_ += count;
     rest_ = {buffer_.data(), kept + count};

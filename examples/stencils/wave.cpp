@@ -34,7 +34,7 @@ int main(int argc, char** argv) try {
     const int source_depth = n * 2 / 5;
     const int interface_depth = source_depth + std::max(n / 6, 20);
     const auto exact_after = [&](int steps) {
-        return [=](double z, double y, double x) { // the centre lies between cells, so r is never 0
+        return [=](Index z, Index y, Index x) { // the centre lies between cells, so r is never 0
             return spherical_wave(std::hypot(z - source_depth + 0.5, y - n / 2.0 + 0.25, x - n / 2.0 + 0.25), steps);
         };
     };
