@@ -69,9 +69,9 @@ struct Argument {
 /// Where a kernel runs. Launch's functions describe the fields; a Range without dimensions is one not given.
 struct Extent {
     Range global;
-    Range group;
-    Range offset;
-    std::optional<int> split;
+    Range group = {};
+    Range offset = {};
+    std::optional<int> split = {};
     bool wide_indices = false;
 
     bool operator==(const Extent&) const = default;

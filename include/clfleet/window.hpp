@@ -27,7 +27,7 @@ struct Window {
     Index offset = 0;
     /// The axis whose indices count as rows.
     int axis = 0;
-    std::shared_ptr<const Function> function;
+    std::shared_ptr<const Function> function = {};
 
     /// This window, moved by `distance` rows.
     [[nodiscard]] Window shift(Index distance) const {
