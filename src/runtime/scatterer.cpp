@@ -1,30 +1,46 @@
 #include "runtime/scatterer.hpp"
 
 #include "runtime/home.hpp"
+#include "runtime/scheduler.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace clfleet::runtime {
 namespace {
 
-/// A list of changes is a series of Intervals, each followed by its elements' new bytes.
+/// A list of changes is a series of Intervals of the array's bytes, each followed by the new ones.
 using Changes = std::vector<std::byte>;
 
-void add(Changes& changes, Interval elements, std::span<const std::byte> values) {
-    const auto header = std::as_bytes(std::span(&elements, 1));
-    changes.insert(changes.end(), header.begin(), header.end());
-    changes.insert(changes.end(), values.begin(), values.end());
+/// What is compared and merged as one: different pieces may write different lanes or fields of an element.
+std::size_t unit_of(ElementType type) {
+    return type.kind == NumberKind::opaque ? std::gcd(type.size, sizeof(cl_int)) : type.lane_size();
 }
 
+Interval scaled(Interval interval, std::size_t factor) {
+    return {interval.first * static_cast<Index>(factor), interval.last * static_cast<Index>(factor)};
+}
+
+void add(Changes& changes, Interval bytes, const std::byte* values) {
+    const auto header = std::as_bytes(std::span(&bytes, 1));
+    changes.insert(changes.end(), header.begin(), header.end());
+    changes.insert(changes.end(), values, values + bytes.size());
+}
+
+/// Visits the parts of the changes that lie in `within`.
 template <class Visit>
-void for_each_change(const std::vector<Changes>& lists, const ArrayState& array, const Visit& visit) {
+void for_each_change(const std::vector<Changes>& lists, Interval within, const Visit& visit) {
     for (const Changes& changes : lists) {
         for (std::size_t at = 0; at < changes.size();) {
-            Interval elements;
-            std::memcpy(&elements, &changes[at], sizeof elements);
-            visit(elements, &changes[at + sizeof elements]);
-            at += sizeof elements + array.bytes(elements.size());
+            Interval bytes;
+            std::memcpy(&bytes, &changes[at], sizeof bytes);
+            at += sizeof bytes;
+            if (const Interval part = intersect(bytes, within); !part.empty())
+                visit(part, &changes[at + part.first - bytes.first]);
+            at += bytes.size();
         }
     }
 }
@@ -54,29 +70,32 @@ std::vector<Changes> trade(transport::Channel& channel, const std::vector<Change
     return incoming;
 }
 
-void apply(const std::vector<Changes>& lists, const ArrayState& array, const HomePart& part) {
+/// Returns false if a later change undid an earlier one.
+bool apply(const std::vector<Changes>& lists, const ArrayState& array, const HomePart& part) {
     Interval changed;
-    for_each_change(lists, array, [&](Interval elements, const std::byte*) {
-        changed = hull(changed, intersect(elements, part.elements));
-    });
+    for_each_change(lists, scaled(part.elements, array.type().size),
+                    [&](Interval bytes, const std::byte*) { changed = hull(changed, bytes); });
     if (changed.empty())
-        return;
-    const device::BufferRange range = array.locate(part.slab, changed);
+        return true;
+    const device::BufferRange range{part.slab.buffer, part.slab.host,
+                                    changed.first - array.bytes(part.slab.elements.first),
+                                    static_cast<std::size_t>(changed.size())};
     std::vector<std::byte> values(range.size);
     device::read(*part.device, range, array.fleet().host_threads(), values.data());
-    for_each_change(lists, array, [&](Interval elements, const std::byte* bytes) {
-        if (const Interval here = intersect(elements, changed); !here.empty())
-            std::memcpy(&values[array.bytes(here.first - changed.first)],
-                        bytes + array.bytes(here.first - elements.first), array.bytes(here.size()));
+    for_each_change(lists, changed, [&](Interval bytes, const std::byte* fresh) {
+        std::memcpy(&values[bytes.first - changed.first], fresh, bytes.size());
     });
     device::write(*part.device, range, array.fleet().host_threads(), values.data());
+    bool all_kept = true;
+    for_each_change(lists, changed, [&](Interval bytes, const std::byte* fresh) {
+        all_kept = all_kept && std::memcmp(&values[bytes.first - changed.first], fresh, bytes.size()) == 0;
+    });
+    return all_kept;
 }
 
-/// The first element from `first` on whose bytes differ, or `last`.
-Index next_difference(const std::byte* a, const std::byte* b, std::size_t element_size, Index first, Index last) {
-    const auto same = [&](Index count) {
-        return std::memcmp(a + first * element_size, b + first * element_size, count * element_size) == 0;
-    };
+/// The first unit from `first` on whose bytes differ, or `last`.
+Index next_difference(const std::byte* a, const std::byte* b, std::size_t unit, Index first, Index last) {
+    const auto same = [&](Index count) { return std::memcmp(a + first * unit, b + first * unit, count * unit) == 0; };
     constexpr Index stride = 64;
     while (first + stride <= last && same(stride))
         first += stride;
@@ -130,22 +149,24 @@ void Scatterer::enqueue(const Piece& piece) {
 
 std::vector<Changes> Scatterer::changes_by_home(std::size_t use) const {
     const AnyArray& array = task_.uses[use].array;
-    const std::size_t size = array.type().size;
+    const std::size_t size = unit_of(array.type());
+    const std::size_t units_each = array.type().size / size;
     std::vector<Changes> lists(fleet_.channel().size());
     for (const Snapshot& snapshot : snapshots_) {
         if (snapshot.use != use)
             continue;
-        const Index start = snapshot.window.bounds().first;
+        const Index start = scaled(snapshot.window.bounds(), units_each).first;
         const std::byte* before = snapshot.before.data();
         const std::byte* after = snapshot.after.data();
         for (Rank home = 0; home < std::ssize(lists); ++home) {
             (snapshot.window & home_elements(array, home)).for_each([&](Interval elements) {
-                const Index last = elements.last - start;
-                for (Index i = elements.first - start; (i = next_difference(before, after, size, i, last)) < last;) {
+                const Interval units = scaled(elements, units_each);
+                const Index last = units.last - start;
+                for (Index i = units.first - start; (i = next_difference(before, after, size, i, last)) < last;) {
                     const Index first = i;
                     while (i < last && std::memcmp(before + i * size, after + i * size, size) != 0)
                         ++i;
-                    add(lists[home], {start + first, start + i}, {after + first * size, after + i * size});
+                    add(lists[home], scaled({start + first, start + i}, size), after + first * size);
                 }
             });
         }
@@ -162,8 +183,14 @@ void Scatterer::merge() {
             continue;
         const AnyArray& array = task_.uses[i].array;
         const std::vector<Changes> lists = trade(fleet_.channel(), changes_by_home(i));
+        bool all_kept = true;
         for (const HomePart& part : bring_home(array, Access::inout, task_.name))
-            apply(lists, array.state(), part);
+            all_kept &= apply(lists, array.state(), part);
+        // A struct's fields are unknown, so the last piece's word may be half of one, or hold two.
+        if (array.type().kind == NumberKind::opaque && std::ranges::count(fleet_.allgather<char>(all_kept), 0) != 0)
+            throw Error(fmt::format("{}: two devices wrote different values to the same bytes of a struct. Keep that "
+                                    "field in an array of its own, or pass the array bare.",
+                                    name_of_use(task_, i)));
     }
     snapshots_.clear();
 }
