@@ -43,6 +43,14 @@ std::size_t widest_alignment(const Vocabulary& vocabulary) {
     return widest;
 }
 
+bool uses_atomics(const Vocabulary& vocabulary) {
+    static constexpr std::array operations{"add", "sub", "inc", "dec", "min", "max", "and", "or", "xor", "cmpxchg"};
+    return vocabulary.may_use_name_with("atomic_fetch_") ||
+           std::ranges::any_of(operations, [&](const std::string& name) {
+               return vocabulary.may_use("atomic_" + name) || vocabulary.may_use("atom_" + name);
+           });
+}
+
 /// The hidden parameter that work_items.cl reads.
 cl_ulong16 range_of(const Geometry& geometry, const Tile& tile) {
     cl_ulong16 range{};
@@ -68,6 +76,7 @@ Traits::Traits(const Outline& outline, std::string_view kernel) {
     asks_size = asks_linear_id || vocabulary.may_use("get_global_size") || vocabulary.may_use("get_num_groups");
     asks_offset = asks_linear_id || vocabulary.may_use("get_global_offset") || vocabulary.may_use("get_group_id");
     prints = vocabulary.may_use("printf");
+    has_global_atomics = uses_atomics(vocabulary) && !vocabulary.may_use("local") && !vocabulary.may_use("__local");
     alignment = widest_alignment(vocabulary);
 }
 

@@ -16,6 +16,8 @@ struct Traits {
     /// Directly, or through the numbering of groups.
     bool asks_offset;
     bool prints;
+    /// It uses atomics, and has no local memory that they could be for.
+    bool has_global_atomics;
     /// Bytes of the widest type that it could cast a pointer to.
     std::size_t alignment;
     GroupLimits limits;

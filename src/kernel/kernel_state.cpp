@@ -14,6 +14,16 @@ bool counts_groups(const Use& use) {
     return use.reads.kind == Window::Kind::each_group || use.writes.kind == Window::Kind::each_group;
 }
 
+/// Each device would count by itself, and the merge would keep only the last one's count.
+void refuse_scattered_atomics(const runtime::Task& task) {
+    const auto scattered = std::ranges::find(task.uses, Access::scatter, &Use::access);
+    const auto takes_atomics = [](const Use& use) { return use.access != Access::in && use.access != Access::scatter; };
+    if (scattered != task.uses.end() && std::ranges::none_of(task.uses, takes_atomics))
+        throw Error(fmt::format("cannot launch {}: it uses atomics, but scatter merges only plain writes. Reduce "
+                                "argument '{}' with sum, minimum or maximum, or pass it bare.",
+                                task.name, task.use_names[scattered - task.uses.begin()]));
+}
+
 } // namespace
 
 KernelState::KernelState(ProgramState& program, std::string_view name)
@@ -82,6 +92,8 @@ void KernelState::launch(const Extent& extent, std::span<const Argument> argumen
                              .uses = call_.uses,
                              .use_names = call_.use_names,
                              .items_per_index = geometry.items_per_index()};
+    if (traits_.has_global_atomics)
+        refuse_scattered_atomics(task);
     const Candidate candidate{task, *this, call_, devices_, schedule_};
     if (engine)
         return engine({candidate, checker_, traits_, outruns_link_});

@@ -1,4 +1,5 @@
 #include "kernel/support.hpp"
+#include "runtime/fleet_state.hpp"
 
 #include <clfleet/clfleet.hpp>
 
@@ -48,6 +49,50 @@ TEST_F(Checking, SuggestsTheHaloThatIsNeeded) {
 TEST_F(Checking, SuggestsWrapping) {
     EXPECT_THAT(reaching(sizes[1], 2, halo(2), /*wraps=*/true), fails_with("Declare halo(2, periodic)"));
     EXPECT_NO_THROW(reaching(sizes[1], 2, halo(2, periodic), /*wraps=*/true)());
+}
+
+TEST_F(Checking, FindsAReadThatAMaximumHidesFromSmallPoisons) {
+    const auto from = numbered<int>({300, 320});
+    const auto to = divided().array<int>(from.shape());
+    EXPECT_THAT([&] { program_.kernel("dilate").over(to)(in(from, own), out(to, own)); },
+                fails_with("reads argument 'in'"));
+}
+
+TEST_F(Checking, FindsAReadThatOnlySomeRowsMake) {
+    const auto from = numbered<float>({301, 64});
+    const auto to = divided().array<float>(from.shape());
+    EXPECT_THAT([&] { program_.kernel("coarsen").over(to)(in(from, halo(1)), out(to, own)); },
+                fails_with("reads argument 'in'"));
+}
+
+TEST_F(Checking, RefusesAtomicsOnAScatteredArray) {
+    const auto counts = divided().array<int>(256);
+    EXPECT_THAT([&] { program_.kernel("count_values").over(999)(in(numbered<int>(999), own), scatter(counts, all)); },
+                fails_with("uses atomics", "'counts'"));
+}
+
+TEST_F(Checking, FindsWritesPastAnArraysEndInHostMemory) {
+    if (!divided().state()->devices().front()->works_in_host_memory())
+        GTEST_SKIP() << "other devices have no memory after a buffer to look at";
+    const auto counts = divided().array<int>(1);
+    EXPECT_THAT([&] { program_.kernel("count_values").over(999)(in(numbered<int>(999), own), reduce(counts, sum)); },
+                fails_with("past the end of argument 'counts'"));
+}
+
+TEST_F(Checking, ScatterKeepsFieldsThatDifferentDevicesWriteAndRefusesTheirCollision) {
+    struct Link {
+        int previous, next;
+    };
+    constexpr int count = 999;
+    const auto links = divided().array<Link>(count);
+    const Launch link_ring = program_.kernel("link_ring").over(count);
+    link_ring(scatter(links, all), 0);
+    const std::vector<Link> ring = links.gather();
+    for (int i = 0; i < count; ++i) {
+        EXPECT_EQ(ring[i].next, (i + 1) % count + 1);
+        EXPECT_EQ(ring[i].previous, (i + count - 1) % count + 1);
+    }
+    EXPECT_THAT([&] { link_ring(scatter(links, all), 1); }, fails_with("'links'", "same bytes of a struct"));
 }
 
 TEST_F(Checking, FindsFarAccessesWithoutCrashing) {

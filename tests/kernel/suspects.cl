@@ -39,3 +39,28 @@ kernel void innocent(global const float* in, global float* out, global int* coun
     if (i == n - 1)
         printf("last\n");
 }
+
+kernel void dilate(global const int* in, global int* out) {
+    const int x = get_global_id(0), y = get_global_id(1), w = get_global_size(0), h = get_global_size(1);
+    out[y * w + x] = max(in[y * w + x], in[(y + 1) % h * w + x]);
+}
+
+kernel void coarsen(global const float* in, global float* out) {
+    const int x = get_global_id(0), y = get_global_id(1), w = get_global_size(0), h = get_global_size(1);
+    if (y % 8 == 6 && y + 8 < h)
+        out[y * w + x] = in[(y + 8) * w + x];
+}
+
+kernel void count_values(global const int* values, global int* counts) {
+    atomic_inc(counts + values[get_global_id(0)]);
+}
+
+typedef struct {
+    int previous, next;
+} Link;
+
+kernel void link_ring(global Link* links, int collide) {
+    const int i = get_global_id(0), next = (i + 1) % get_global_size(0);
+    links[collide ? 0 : i].next = next + 1;
+    links[next].previous = i + 1;
+}

@@ -15,6 +15,7 @@ constexpr double quick_seconds = 250e-6;
 /// Up to this launch, a light kernel is checked whatever the clock says.
 constexpr std::uint64_t surely_checked_launches = 8;
 constexpr int runs_in_a_check = 6;
+constexpr Index wide_sample = 16;
 /// What repeated checks may take otherwise: this much, or this share of the program's life.
 constexpr double free_seconds = 4e-3;
 constexpr double affordable_share = 0.005;
@@ -61,9 +62,10 @@ struct Inspection {
     }
 
     /// The groups beside the cuts. The range's own ends come last, since an array's edge hides half of a halo.
-    [[nodiscard]] double examine_ends(Interval part) const {
-        const Interval low = intersect({part.first, part.first + step}, part);
-        const Interval high = intersect({part.last - step, part.last}, part);
+    [[nodiscard]] double examine_ends(Interval part, Index least_indices = 1) const {
+        const Index length = (least_indices + step - 1) / step * step;
+        const Interval low = intersect({part.first, part.first + length}, part);
+        const Interval high = intersect({part.last - length, part.last}, part);
         const bool low_first = part.first != launch.task.indices.range.first;
         const double seconds = examine(low_first ? low : high);
         return low == high ? seconds : std::min(seconds, examine(low_first ? high : low));
@@ -184,6 +186,9 @@ void Checker::check_first(const Candidate& launch, CheckRecord& record, const Pi
     inspect(launch, pieces, [&](const Inspection& each) {
         const double seconds = each.examine_ends(each.piece.indices);
         slowest = std::max(slowest, seconds);
+        // In red-black and multigrid kernels, only every few rows reach far.
+        if (each.step < wide_sample && seconds < quick_seconds)
+            (void)each.examine_ends(each.piece.indices, wide_sample);
         record.is_quick = record.is_quick && seconds < quick_seconds && each.examine_while_quick();
     });
     // The check's own time would count compiles, which do not come again.

@@ -117,6 +117,9 @@ private:
 } // namespace
 
 std::string diagnose(Sample& sample, const Finding& finding, const Call& call, Interval part, std::string_view kernel) {
+    if (finding.is_past_end)
+        return fmt::format("{} writes past the end of argument '{}', whose shape is {}. Give it a larger shape.",
+                           kernel, call.use_names[finding.use], call.uses[finding.use].array.shape().text());
     Diagnosis diagnosis(sample, finding, call, part);
     return fmt::format("{} {} argument '{}' outside its window. Run for indices {} to {} of dimension {}, {}. {}.",
                        kernel, finding.is_write ? "writes" : "reads", call.use_names[finding.use], part.first,

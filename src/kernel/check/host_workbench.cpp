@@ -121,6 +121,12 @@ public:
         return scratch.watched.size() != before;
     }
 
+    [[nodiscard]] bool is_overrun(const Scratch& scratch) const override {
+        static constexpr std::array<std::byte, 1024> untouched{};
+        return std::memcmp(scratch.view.host + scratch.view.elements.size() * scratch.type.size, untouched.data(),
+                           untouched.size()) != 0;
+    }
+
     void fill(const Scratch& scratch, const plan::Region& region, Pattern pattern) override {
         wait();
         region.for_each([&](Interval part) {

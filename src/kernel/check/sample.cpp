@@ -11,7 +11,6 @@ namespace {
 
 using plan::Region;
 
-constexpr int poisons = 2;
 /// How often a difference must repeat before it is blamed on the poison and not on a race between atomics.
 constexpr int confirmations = 16;
 
@@ -38,6 +37,38 @@ Pattern poison_pattern(int poison, ElementType type) {
                          : type.lane_size() == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(large))
                                                  : large_half;
     return repeated(is_real(type) ? real : 1, type.lane_size());
+}
+
+/// Next to 0 and 1, a maximum or a threshold often gives what it gave before. So this is the integer of most magnitude,
+/// or the most negative real, in the middle of the true data: a value that is also safe as an index.
+Pattern extreme_pattern(const Workbench& bench, const Truth& truth, const Region& window, ElementType type) {
+    const Region known = window & truth.known;
+    if (type.kind == NumberKind::opaque || type.lane_size() > sizeof(Pattern) || known.empty())
+        return 0;
+    const Interval run = known.runs().front()[0];
+    const Index count = std::min<Index>(run.size(), 1024);
+    const std::size_t offset = (run.first + (run.size() - count) / 2 - truth.view.elements.first) * type.size;
+    std::vector<std::byte> bytes(count * type.size);
+    if (truth.view.host)
+        std::memcpy(bytes.data(), truth.view.host + offset, bytes.size());
+    else
+        device::check(clEnqueueReadBuffer(bench.queue(), truth.view.buffer, CL_TRUE, offset, bytes.size(), bytes.data(),
+                                          0, nullptr, nullptr),
+                      "clEnqueueReadBuffer");
+
+    const Pattern sign = Pattern{1} << (8 * type.lane_size() - 1);
+    const auto weight = [&](Pattern lane) {
+        if (is_real(type))
+            return lane & sign ? lane : 0;
+        return type.kind == NumberKind::signed_integer && (lane & sign) ? 2 * sign - lane : lane;
+    };
+    Pattern extreme = 0;
+    for (std::size_t at = 0; at < bytes.size(); at += type.lane_size()) {
+        Pattern lane = 0;
+        std::memcpy(&lane, &bytes[at], type.lane_size());
+        extreme = weight(lane) > weight(extreme) ? lane : extreme;
+    }
+    return repeated(extreme, type.lane_size());
 }
 
 Pattern identity_pattern(const Use& use) {
@@ -103,6 +134,8 @@ Sample::Subject Sample::make_subject(std::size_t use, bool thorough) {
             bench_.make_scratch({type, shape.size(), subject.window, nearby(subject.window.bounds(), shape),
                                  !kernel_.can_shift(call_, use), thorough},
                                 use);
+    if (!subject.borrowed)
+        subject.extreme = extreme_pattern(bench_, truths_[use], subject.window, type);
     return subject;
 }
 
@@ -123,7 +156,8 @@ Region Sample::prepare(std::size_t use, const Trial& trial) {
         return {};
     const ElementType pointee = call_.use_parameters[use]->type;
     const bool pointee_is_clearer = is_real(pointee) && scratch.type.size % pointee.lane_size() == 0;
-    bench_.fill(scratch, poisoned, poison_pattern(*trial.poison, pointee_is_clearer ? pointee : scratch.type));
+    const ElementType type = pointee_is_clearer ? pointee : scratch.type;
+    bench_.fill(scratch, poisoned, *trial.poison < 2 ? poison_pattern(*trial.poison, type) : subject.extreme);
     return in_focus - subject.writes;
 }
 
@@ -179,7 +213,8 @@ std::optional<Finding> Sample::examine() {
     const auto digest_borrowed = [&](const Subject& subject) {
         return bench_.digest(subject.scratch, subject.borrowed ? subject.scratch.watched : Region(), false);
     };
-    std::array<Outcome, poisons + 2> outcomes;
+    const int poisons = std::ranges::any_of(subjects_, &Subject::extreme) ? 3 : 2;
+    std::vector<Outcome> outcomes(poisons + 2);
     Outcome& on_true_data = outcomes[poisons];
     Outcome& on_borrowed = outcomes[poisons + 1];
     for (const Subject& subject : subjects_)
@@ -193,6 +228,9 @@ std::optional<Finding> Sample::examine() {
         on_borrowed[use].after = digest_borrowed(subjects_[use]);
     settle(outcomes);
 
+    for (std::size_t use = 0; use < subjects_.size(); ++use)
+        if (!subjects_[use].borrowed && bench_.is_overrun(subjects_[use].scratch))
+            return Finding{use, /*is_write=*/true, 0, /*is_past_end=*/true};
     for (const Effect& effect : on_true_data)
         true_outputs_.emplace_back(effect.output);
     for (std::size_t run = 0; run < outcomes.size(); ++run)

@@ -20,12 +20,14 @@ plan::Region declared_elements(const Use& use, const plan::Indices& launch, Inte
 struct Finding {
     std::size_t use;
     bool is_write;
-    /// Which of the two poisons shows it.
+    /// Which of the poisons shows it.
     int poison;
+    /// It lies beyond the array's last element.
+    bool is_past_end = false;
 };
 
 /// Part of a launch, run on scratch copies as if it were a piece by itself: once on true data, and once with each of
-/// two poisons outside its windows.
+/// two or three poisons outside its windows.
 class Sample {
 public:
     /// There is a Truth for each use. All arguments must outlive this. Throws Error if memory runs out.
@@ -48,6 +50,8 @@ private:
         plan::Region writes;
         /// What stands for elements that are not known.
         Pattern blank = 0;
+        /// The third poison; 0 if the data offers none.
+        Pattern extreme = 0;
         /// It is only read, and anywhere: so the real slab serves.
         bool borrowed = false;
     };

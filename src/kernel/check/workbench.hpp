@@ -53,6 +53,9 @@ public:
     /// Starts to watch whatever else kernels have been seen to touch. Returns whether there was any.
     virtual bool watch_touched(Scratch& scratch) = 0;
 
+    /// After `take_digests`: whether a kernel has been seen to write just past the array's end.
+    [[nodiscard]] virtual bool is_overrun(const Scratch& /*scratch*/) const { return false; }
+
     virtual void fill(const Scratch& scratch, const plan::Region& region, Pattern pattern) = 0;
     virtual void copy(const Scratch& scratch, const plan::Region& region, const runtime::SlabView& from) = 0;
     /// Appends a hash of the region to those that `take_digests` returns, and returns its position among them. With
