@@ -69,7 +69,7 @@ void FleetState::meet_members() {
                         members_.size()));
     // A broken GPU driver looks just like having no GPU.
     if (settings_.devices.empty() && std::ranges::count(members_, DeviceKind::cpu, &Member::kind) != 0)
-        notice(fmt::format("found no GPU on {}; running on {}.",
+        notice(fmt::format("found no GPU on {}; running on {}. If there is one, see clfleet doctor.",
                            channel_.host_size() == channel_.size() ? "this host" : "some hosts", description()));
 }
 
