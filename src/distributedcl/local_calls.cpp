@@ -66,7 +66,8 @@ public:
             waits_ = flatten(std::get<wait_list - 1>(arguments_), std::get<wait_list>(arguments_));
     }
 
-    [[nodiscard]] bool waits_for_failure() const { return has_failed(waits_); }
+    /// WaitForEvents, which takes nothing but the list, must still wait for the other events.
+    [[nodiscard]] bool waits_for_failure() const { return count > 2 && has_failed(waits_); }
 
     auto call(auto function, auto... more) {
         return [&]<std::size_t... index>(std::index_sequence<index...>) {
