@@ -67,7 +67,7 @@ struct Stepping {
 struct Stepped {
     Index steps = 0;
     bool converged = false;
-    /// The largest change in the last step that was examined; infinite if a cell became or ceased to be NaN.
+    /// The largest change in the last step that was examined; infinite if any cell was NaN or infinite.
     std::optional<double> change;
     /// How this rank's first device ran it, for people: "12 steps a pass, tiles of 128 in registers".
     std::string tuning;

@@ -13,7 +13,8 @@ kernel void largest_change(global const CELL* now, long now_start, global const 
     for (long i = first; i < last; i += stride) {
         const CELL a = now[now_start + i], b = then[then_start + i];
 #if IS_REAL
-        const CELL difference = a == b || (a != a && b != b) ? 0 : a != a || b != b ? INFINITY : fabs(a - b);
+        // A run that has blown up must not pass for one at rest.
+        const CELL difference = isfinite(a) && isfinite(b) ? fabs(a - b) : INFINITY;
 #else
         const DIFFERENCE difference = abs_diff(a, b);
 #endif

@@ -35,6 +35,15 @@ std::string vector_type(const std::string& lane, std::size_t lanes) {
     return lanes == 1 ? lane : fmt::format("{}{}", lane, lanes);
 }
 
+/// C promotes small integers anyway, so they stay as wide as their registers unless the rule could tell.
+std::string type_in_rule(const Rule& rule, ElementType cell) {
+    for (const char* sees_width : {"add_sat", "sub_sat", "mad_sat", "mul_hi", "mad_hi", "rotate", "clz", "ctz",
+                                   "popcount", "upsample", "sizeof", "as_char", "as_uchar", "as_short", "as_ushort"})
+        if (rule.code.find(sees_width) != std::string::npos)
+            return cell.name();
+    return register_type(cell);
+}
+
 /// The function `_rule`: it sets the evolving fields' next values, given the cell's place, the parameters and the taps.
 /// All its own names start with an underscore, which the user's do not.
 std::string rule_function(const Problem& problem) {
@@ -48,7 +57,7 @@ std::string rule_function(const Problem& problem) {
     for (const Parameter& parameter : problem.parameters)
         add_input(parameter.type.name(), parameter.name);
     for (std::size_t tap = 0; tap < rule.taps.size(); ++tap)
-        add_input(register_type(problem.fields[rule.taps[tap].field].type), fmt::format("_{}", tap));
+        add_input(type_in_rule(rule, problem.fields[rule.taps[tap].field].type), fmt::format("_{}", tap));
 
     std::string outputs;
     std::string centres;
@@ -57,7 +66,8 @@ std::string rule_function(const Problem& problem) {
     for (int number = 0; number < problem.field_count(); ++number) {
         const Field& field = problem.fields[number];
         if (rule.centre(number) < rule.taps.size())
-            centres += fmt::format("const {} {} = _{};\n", register_type(field.type), field.name, rule.centre(number));
+            centres +=
+                fmt::format("const {} {} = _{};\n", type_in_rule(rule, field.type), field.name, rule.centre(number));
         if (!field.evolves())
             continue;
         const char letter = static_cast<char>('a' + number);

@@ -72,6 +72,14 @@ TEST_F(Run, ARunThatBlowsUpDoesNotConverge) {
     const Stepped result = stencil.set("rate", -1e30F).run(200, {.tolerance = 1e-4, .check_every = 50});
     EXPECT_FALSE(result.converged);
     EXPECT_EQ(result.steps, 200);
+    grid.fill(std::numeric_limits<float>::quiet_NaN());
+    EXPECT_FALSE(stencil.run(50, {.tolerance = 1e-4, .check_every = 50}).converged);
+}
+
+TEST_F(Run, BuiltInFunctionsSeeSmallCellsAtTheirOwnWidth) {
+    const auto cells = fleet().array_of(std::vector<std::uint8_t>{200, 100, 250, 3});
+    Stencil(fleet(), "add_sat(u, u(1))").field("u", cells).boundary(Boundary::periodic).run(1);
+    EXPECT_EQ(cells.gather(), (std::vector<std::uint8_t>{255, 255, 253, 203}));
 }
 
 TEST_F(Run, SnapshotsHoldTheirStepsAndArriveOnAnotherThread) {
