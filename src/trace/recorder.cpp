@@ -16,7 +16,7 @@ constexpr Time tolerance = 5000;
 constexpr std::size_t most_lanes = 16;
 
 /// Names from drivers may be in any encoding, so only ASCII is kept.
-std::string quoted(std::string_view name) {
+std::string json_string(std::string_view name) {
     std::string text = "\"";
     for (const char letter : name) {
         if (letter == '"' || letter == '\\')
@@ -31,14 +31,14 @@ std::string quoted(std::string_view name) {
 Recorder::Recorder(const std::string& path, int rank, const std::string& host, Time origin)
     : rank_(rank), origin_(origin),
       names_(fmt::format(R"(,{}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})", '\n', rank,
-                         quoted(fmt::format("rank {} on {}", rank, host)))),
+                         json_string(fmt::format("rank {} on {}", rank, host)))),
       file_(std::in_place, path, TraceFile::Mode::join) {}
 
 Track::Lane& Recorder::add_lane(Track& track) {
     const std::string name =
         track.lanes.empty() ? track.name : fmt::format("{} ({})", track.name, track.lanes.size() + 1);
     names_ += fmt::format(R"(,{}{{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{},"device":{}}}}})",
-                          '\n', rank_, ++lanes_, quoted(name), quoted(track.device));
+                          '\n', rank_, ++lanes_, json_string(name), json_string(track.device));
     return track.lanes.emplace_back(Track::Lane{lanes_, 0});
 }
 
@@ -60,7 +60,7 @@ void Recorder::format(const Placed& placed, std::string& text) const {
     const auto out = std::back_inserter(text);
     const auto begin = [&](std::string_view phase, std::string_view name, std::string_view kind, Time at) {
         fmt::format_to(out, R"(,{}{{"ph":"{}","name":{},"cat":"{}","pid":{},"tid":{},"ts":{}.{:03})", '\n', phase,
-                       quoted(name), kind, rank_, placed.lane, (at - origin_) / 1000, (at - origin_) % 1000);
+                       json_string(name), kind, rank_, placed.lane, (at - origin_) / 1000, (at - origin_) % 1000);
     };
     begin("X", event.name, kind_names[static_cast<std::size_t>(event.kind)], event.start);
     fmt::format_to(out, R"(,"dur":{}.{:03})", (event.end - event.start) / 1000, (event.end - event.start) % 1000);
