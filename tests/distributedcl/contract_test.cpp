@@ -104,7 +104,7 @@ TEST_F(Distributed, BarriersAreSafeToCopyMoveAndOutliveFinalize) {
     barriers[0] = barrier_with({1, 2, 3, 4}, 2);
     data_barrier<int> copy = barriers[0];
     barriers.resize(100);
-    barriers[1] = std::move(barriers[0]);
+    barriers[1] = std::move(barriers[0]); // NOLINT(performance-move-const-arg): a move shares, too
     barriers.clear();
     // Eight gibibytes that cost nothing until touched.
     const data_barrier<double> vast = dcl.CreateBarrier<double>(1 << 30, 1, context, {0});
