@@ -65,25 +65,39 @@ double bytes_on_each_device(const Fleet& fleet, const Given& given, const Argume
 class Spares {
 public:
     explicit Spares(const Fleet& fleet)
-        : removes_(fleet.rank() == 0), mark_(fleet.broadcast(std::to_string(std::random_device()()))) {}
+        : removes_(fleet.rank() == 0), mark_(fleet.broadcast(std::to_string(std::random_device()()))) {
+        const std::vector<RankInfo> ranks = fleet.survey();
+        on_one_host_ = std::ranges::count(ranks, ranks.front().host, &RankInfo::host) == std::ssize(ranks);
+    }
     Spares(const Spares&) = delete;
     Spares& operator=(const Spares&) = delete;
-    ~Spares() {
+    ~Spares() { remove(); }
+
+    /// The same for an array wherever swaps take it.
+    const fs::path& of(const HostArray& array, const fs::path& output) {
+        std::error_code missing;
+        const fs::path target = fs::weakly_canonical(output, missing);
+        const fs::path folder = fs::is_other(output, missing) ? fs::path() : target.parent_path();
+        const std::string name = fmt::format(".spare.{}-{}.clfleet-part", mark_, paths_.size());
+        return paths_.try_emplace(&array.storage(), folder / name).first->second;
+    }
+
+    /// Call during a launch, which has the files open: without their names, a killed job leaves nothing. Other hosts
+    /// would lose theirs.
+    void hide() const {
+        if (on_one_host_)
+            remove();
+    }
+
+private:
+    void remove() const {
         std::error_code ignored;
         for (const auto& [storage, path] : paths_)
             if (removes_)
                 fs::remove(path, ignored);
     }
 
-    /// The same for an array wherever swaps take it.
-    const fs::path& of(const HostArray& array, const fs::path& output) {
-        std::error_code missing;
-        const fs::path folder = fs::is_other(output, missing) ? fs::path() : output.parent_path();
-        const std::string name = fmt::format(".{}-{}.clfleet-part", mark_, paths_.size());
-        return paths_.try_emplace(&array.storage(), folder / name).first->second;
-    }
-
-private:
+    bool on_one_host_ = false;
     bool removes_;
     std::string mark_;
     std::map<const void*, fs::path> paths_;
@@ -114,8 +128,10 @@ public:
             for (const auto& [name, array] : files_)
                 if (const FileOption& option = given_.files.at(name); option.direction != Access::in)
                     array.redirect(done + 1 < launches ? spares.of(array, option.file) : fs::path(option.file));
-            stream(
-                Stream(launch).progress([&](double part) { bar.show(std::lround((done + part) / launches * steps)); }));
+            stream(Stream(launch).progress([&](double part) {
+                spares.hide();
+                bar.show(std::lround((done + part) / launches * steps));
+            }));
         }
         for (const auto& [name, option] : given_.files)
             if (option.reduction)

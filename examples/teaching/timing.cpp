@@ -25,7 +25,7 @@ constexpr const char* source = R"(
     })";
 
 int main(int argc, char** argv) {
-    const int repeats = argc > 1 ? std::stoi(argv[1]) : 10000;
+    const int repeats = argc > 1 ? std::max(std::stoi(argv[1]), 1) : 10000;
     Fleet fleet;
     const auto seconds = [&](const auto& work) {
         work(); // The first call compiles and uploads.

@@ -116,8 +116,10 @@ Queue Device::make_queue(cl_command_queue_properties properties) const {
 
 Buffer Device::allocate(std::size_t size, std::string_view purpose) {
     const auto refuse = [&](std::string_view reason) {
-        return Error(fmt::format("cannot allocate {} for {} on {}: {}. Add devices or ranks so that each holds less.",
-                                 size_text(size), purpose, where_, reason));
+        return Error(
+            fmt::format("cannot allocate {} for {} on {}: {}. Add devices or ranks so that each holds less. That "
+                        "cannot help where the window is all, periodic or along a later axis.",
+                        size_text(size), purpose, where_, reason));
     };
     if (size > info_.largest_buffer)
         throw refuse(fmt::format("its largest buffer is {}", size_text(info_.largest_buffer)));

@@ -1,15 +1,15 @@
-// Finds out whether a kernel writes every byte of its window: it runs on two buffers that differ in every bit, and must
+// Finds out whether a kernel writes every byte of its window: it runs on two buffers that differ in every byte, and must
 // leave them equal. Each work-item takes 16 of the bytes from `first` to `last`.
 
-kernel void contrast(global uint4* a, global uint4* b, ulong first, ulong last, global uint* differs) {
+kernel void contrast(global ulong2* a, global ulong2* b, ulong first, ulong last, global uint* differs, ulong highest,
+                     ulong lowest) {
     const ulong i = first / 16 + get_global_id(0);
     if (get_global_id(0) == 0)
         *differs = 0;
     if (i * 16 >= last)
         return;
-    // As int and as float, one is huge and the other negative.
-    a[i] = (uint4)(0x7E5A5A5Au);
-    b[i] = (uint4)(~0x7E5A5A5Au);
+    a[i] = (ulong2)(highest);
+    b[i] = (ulong2)(lowest);
 }
 
 kernel void compare(global const uint4* a, global const uint4* b, ulong first, ulong last, global uint* differs) {

@@ -28,6 +28,14 @@ bool can_run_twice(const Station& station) {
            std::ranges::all_of(job.flows, [&](const Flow& flow) { return !flow.is_written || is_plain_output(flow); });
 }
 
+/// Eight bytes of numbers that have this most significant byte, and `rest` in the others.
+cl_ulong lanes_of(ElementType type, cl_ulong top, cl_ulong rest) {
+    cl_ulong pattern = 0;
+    for (std::size_t byte = 0; byte < sizeof pattern; ++byte)
+        pattern |= ((byte + 1) % type.lane_size() == 0 ? top : rest) << (8 * byte);
+    return pattern;
+}
+
 } // namespace
 
 Coverage::Coverage(const Station& station)
@@ -52,14 +60,31 @@ void Coverage::note_verdict(bool covered) {
     ++(covered ? successes_ : failures_);
 }
 
-void Coverage::enqueue(const std::string& name, const Pair& pair) const {
+template <class... More>
+void Coverage::enqueue(const std::string& name, const Pair& pair, const More&... more) const {
     const device::Device& device = station_.device();
     const device::KernelHandle& kernel = station_.job().fleet.own_kernel(station_.device_number(), source, name, "");
-    device::set_arguments(kernel, pair.buffer, pair.twin, pair.bytes.first, pair.bytes.last, pair.verdict);
+    device::set_arguments(kernel, pair.buffer, pair.twin, pair.bytes.first, pair.bytes.last, pair.verdict, more...);
     constexpr std::size_t round = 256;
     const std::size_t items = (pair.bytes.size() / 16 + 2 + round - 1) / round * round;
     device.check(clEnqueueNDRangeKernel(device.queue(), kernel.get(), 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
                  "launching a stream's own kernel");
+}
+
+// The twins start at the two ends of the type's range, so that a kernel that keeps a running minimum or maximum in its
+// output, and so needs the old values, cannot leave them equal.
+void Coverage::contrast(const Pair& pair) const {
+    const NumberKind kind = pair.type.kind;
+    if (kind == NumberKind::real || kind == NumberKind::complex)
+        enqueue("contrast", pair, lanes_of(pair.type, 0x7E, 0x5A), lanes_of(pair.type, 0xFE, 0xA5));
+    else if (kind == NumberKind::signed_integer)
+        enqueue("contrast", pair, lanes_of(pair.type, 0x7F, 0xFF), lanes_of(pair.type, 0x80, 0));
+    else
+        enqueue("contrast", pair, ~cl_ulong{0}, cl_ulong{0});
+}
+
+void Coverage::compare(const Pair& pair) const {
+    enqueue("compare", pair);
 }
 
 } // namespace clfleet::stream

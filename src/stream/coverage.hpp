@@ -6,7 +6,7 @@ namespace clfleet::stream {
 
 /// Elements that a kernel leaves unwritten must keep their values, but sending an output to the device first would add
 /// a third to the traffic of `c = a + b`. So a kernel that is quick beside its copies runs twice, on outputs that
-/// differ in every bit. If they come out equal, it wrote them all. If not, the chunk runs again on the old values.
+/// differ in every byte. If they come out equal, it wrote them all. If not, the chunk runs again on the old values.
 class Coverage {
 public:
     explicit Coverage(const Station& station);
@@ -26,13 +26,15 @@ public:
         Interval bytes;
         /// A cl_uint, which `contrast` clears and `compare` sets for a difference.
         cl_mem verdict;
+        ElementType type;
     };
     /// These enqueue on the device's queue.
-    void contrast(const Pair& pair) const { enqueue("contrast", pair); }
-    void compare(const Pair& pair) const { enqueue("compare", pair); }
+    void contrast(const Pair& pair) const;
+    void compare(const Pair& pair) const;
 
 private:
-    void enqueue(const std::string& name, const Pair& pair) const;
+    template <class... More>
+    void enqueue(const std::string& name, const Pair& pair, const More&... more) const;
 
     const Station& station_;
     bool is_possible_;

@@ -51,8 +51,10 @@ std::size_t Pipeline::affordable_slots() const {
     for (std::size_t number = 0; number < job.flows.size(); ++number) {
         const Flow& flow = job.flows[number];
         on_device += dock_.slab_bytes[number] * (flow.is_written && dock_.coverage.is_possible() ? 2 : 1);
-        if (station.route(number) == Route::staged || station.route(number) == Route::mapped)
+        if (station.route(number) == Route::staged)
             on_host += flow.storage->bytes(job.chunks.demand(number).touched);
+        else if (station.route(number) == Route::mapped)
+            on_host += dock_.slab_bytes[number];
     }
     if (on_device == 0)
         return slots_in_place;

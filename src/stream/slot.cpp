@@ -142,7 +142,8 @@ Coverage::Pair Slot::pair_of(Berth& berth) {
     const Interval written = berth.footprint.written.bounds();
     const auto offset = [&](Index element) { return berth.flow.storage->bytes(element - berth.slab.first); };
     const Interval bytes{static_cast<Index>(offset(written.first)), static_cast<Index>(offset(written.last))};
-    return {berth.buffer.get(), berth.twin->get(), written.empty() ? Interval{} : bytes, verdict_->get()};
+    return {berth.buffer.get(), berth.twin->get(), written.empty() ? Interval{} : bytes, verdict_->get(),
+            berth.flow.storage->type};
 }
 
 void Slot::run_kernel(bool on_twins) {

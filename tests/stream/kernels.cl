@@ -42,3 +42,7 @@ kernel void group_sums(global const int* a, global int* sums, local int* scratch
 kernel void twice_in_fours(global int* a) {
     ((global int4*)a)[get_global_id(0)] *= 2;
 }
+
+kernel void keep_least(global const uint* values, global uint* least) {
+    least[get_global_id(0)] = min(least[get_global_id(0)], values[get_global_id(0)]);
+}

@@ -80,6 +80,15 @@ TEST(Stream, OneUnwrittenByteKeepsItsValue) {
     }
 }
 
+TEST(Stream, ARunningMinimumInAnOutputKeepsItsOldValues) {
+    const std::vector<unsigned> values(5001, 9);
+    for (int pass = 0; pass < 3; ++pass) {
+        std::vector<unsigned> least(values.size(), 4);
+        Stream(kernel_named("keep_least").over(values.size())).chunk(101)(in(values, own), out(least, own));
+        EXPECT_EQ(least, std::vector<unsigned>(values.size(), 4));
+    }
+}
+
 TEST(Stream, ReducesWithATableIntoHostMemoryAndArrays) {
     constexpr Index n = 20'000;
     const std::vector<int> keys = noise(n, 6);
