@@ -26,6 +26,9 @@ _INLINE uint opaque(uint value) {
 #else
 #define FETCH_INTO_CACHE(address)
 #define opaque(value) (value)
+// Compilers unroll these short loops unasked, and PoCL 5 miscompiles this kernel if it is asked to.
+#undef EACH
+#define EACH(i, count) for (int i = 0; i < (count); ++i)
 #define GROUP_SIZE __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 #endif
 
