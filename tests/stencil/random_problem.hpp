@@ -2,6 +2,8 @@
 
 #include "stencil/problem.hpp"
 
+#include <fmt/core.h>
+
 #include <random>
 
 namespace clfleet::test {
@@ -57,9 +59,8 @@ public:
             std::string sum = "place";
             for (const Term& term : terms_)
                 if (term.target == field)
-                    sum += " + " + std::to_string(term.weight) + " * (" + type + ")" + reference(term);
-            text += std::string("next.") + names_[field] + " = (" + sum + ") * gain - (" + type + ")" + names_[field] +
-                    " * a * gain;\n";
+                    sum += fmt::format(" + {} * ({}){}", term.weight, type, reference(term));
+            text += fmt::format("next.{0} = ({1}) * gain - ({2}){0} * a * gain;\n", names_[field], sum, type);
         }
         return text;
     }
