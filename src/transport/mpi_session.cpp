@@ -92,8 +92,11 @@ void initialize() {
     // hwloc's OpenCL plug-in starts every driver, and can leave the process with only the first.
     defaults.add("HWLOC_COMPONENTS", "-opencl");
     // Open MPI otherwise spends most of its start on a helper daemon and on looking for network hardware.
-    if (!has_launcher())
+    if (!has_launcher()) {
         defaults.add("OMPI_MCA_ess_singleton_isolated", "1");
+        // All such processes would share one session folder, which one that ends removes under one that starts.
+        defaults.add("OMPI_MCA_orte_create_session_dirs", "0");
+    }
     if (!has_launcher() || launched_on_one_host())
         defaults.add("OMPI_MCA_pml", "ob1");
 
