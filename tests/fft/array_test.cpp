@@ -44,11 +44,19 @@ TEST(Arrays, MayHaveAnEmptyBatch) {
     EXPECT_EQ(rfft(fleet().array<float>({0, 8}), {.axes = 1}).shape(), Shape(0, 5));
 }
 
-TEST(Arrays, LargerThanAnyBufferGoInSlabs) {
+/// Its buffers hold 16 KiB.
+Fleet tight_fleet() {
     Settings tight = Settings::from_environment();
     tight.memory = {64 << 10};
-    // 17 KiB, where a buffer has 16.
-    expect_right(Fleet(tight), {.shape = {34, 64}, .in_place = true});
+    return Fleet(tight);
+}
+
+TEST(Arrays, LargerThanAnyBufferGoInSlabs) {
+    expect_right(tight_fleet(), {.shape = {34, 64}, .in_place = true});
+}
+
+TEST(Arrays, WhosePaddedLinesExceedABufferGoInSlices) {
+    expect_right(tight_fleet(), {.shape = {17, 38}, .in_place = true});
 }
 
 TEST(Plans, ThatGiveAWrongAnswerAreRefused) {
