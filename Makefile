@@ -19,7 +19,7 @@ demo:
 	@scripts/install-packages build
 	@$(MAKE) configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target clfleet-cli
-	$(BUILD)/bin/clfleet heat make 384 1 --binary -o $(BUILD)/cold.world
+	$(BUILD)/bin/clfleet heat make 384 0.9 --binary -o $(BUILD)/cold.world
 	$(BUILD)/bin/clfleet --ranks 2 heat step 1 100000 --binary -i $(BUILD)/cold.world -o $(BUILD)/warm.world
 	$(BUILD)/bin/clfleet heat render heat.png -i $(BUILD)/warm.world
 	@echo "The picture is in heat.png."

@@ -36,26 +36,30 @@ struct Coefficients {
 /// A step of the reference multiplies an even temperature by a gain that misses 1 by the rounding of its weight, and
 /// over thousands of steps that is nearly all of its error. Plainly rounded coefficients would add an unrelated drift
 /// of the same size. So this searches the ratios next to inner / outer for one whose scales give nine tenths of the
-/// reference's drift: close to its results, and no further than they are from the true ones.
-Coefficients match_drift(Weights weights) {
+/// reference's drift: close to its results, and no further than they are from the true ones. There are none if the
+/// reference drifts so little that their own miss would show.
+std::optional<Coefficients> match_drift(Weights weights) {
+    constexpr double largest_miss_by_drift = 0.25;
     constexpr int search_radius = 64;
     constexpr double share_of_drift = 0.9;
     // About how common each number of neighbours is.
     constexpr std::array importance{0.0, 0.0, 0.002, 0.08, 1.0};
-    Coefficients best;
+    std::optional<Coefficients> best;
     double least_miss = std::numeric_limits<double>::infinity();
     for (int ulps = -search_radius; ulps <= search_radius; ++ulps) {
         Coefficients trial{std::bit_cast<float>(std::bit_cast<std::int32_t>(weights.inner / weights.outer) + ulps)};
         double miss = 0;
+        double mean_drift = 0;
         float weight = weights.inner;
         for (int open = 0; open < std::ssize(importance); ++open, weight += weights.outer) {
             const double drift = (weights.inner + open * double{weights.outer}) / weight - 1;
             const double gain = 1 + share_of_drift * drift;
             const double total = double{trial.ratio} + open;
             trial.scales[open] = static_cast<float>(gain / total);
+            mean_drift += importance[open] * drift;
             miss += importance[open] * std::abs(trial.scales[open] * total - gain);
         }
-        if (miss < least_miss) {
+        if (miss < least_miss && miss < largest_miss_by_drift * std::abs(mean_drift)) {
             least_miss = miss;
             best = trial;
         }
@@ -87,8 +91,9 @@ Stepped advance(const Fleet& fleet, const Array<float>& temperatures, const Arra
         return {};
     const float outer = alpha * dt;
     const Weights weights{1 - outer / 4, outer};
-    const bool fast = arithmetic == Arithmetic::fast && suits_fast_rule(weights);
-    const Coefficients coefficients = fast ? match_drift(weights) : Coefficients{.scales = {0, 0.25F, 0.5F, 0.75F, 1}};
+    const std::optional<Coefficients> fast =
+        arithmetic == Arithmetic::fast && suits_fast_rule(weights) ? match_drift(weights) : std::nullopt;
+    const Coefficients coefficients = fast.value_or(Coefficients{.scales = {0, 0.25F, 0.5F, 0.75F, 1}});
     const Array<float> scales = make_scales(fleet, temperatures, flags, coefficients);
 
     // Each Stencil holds a second array of temperatures, so only one lives at a time.

@@ -99,19 +99,12 @@ TEST(Heat, StagesGiveTheBytesOfOneRun) {
 
 TEST(Heat, FastDriftsNoFurtherThanExactFromDoublePrecision) {
     const World world = slow_world();
-    for (const auto& [alpha, dt] : {std::pair{0.1F, 0.1F}, {0.1F, 1.0F}, {0.2F, 0.3F}}) {
+    for (const auto& [alpha, dt] : {std::pair{0.1F, 0.1F}, {0.1F, 1.0F}, {0.2F, 0.3F}, {0.25F, 0.25F}}) {
         const std::vector<double> truth = serial_heat<double>(world, alpha, dt, 30000);
         EXPECT_LE(distance(stepped(world, alpha, dt, {30000}, Arithmetic::fast), truth),
                   1.5 * distance(serial_heat<float>(world, alpha, dt, 30000), truth))
             << alpha << " " << dt;
     }
-}
-
-TEST(Heat, FastBarelyDriftsWhereTheReferencesWeightsAreExact) {
-    const World world = slow_world();
-    EXPECT_LT(distance(stepped(world, 0.25F, 0.5F, {30000}, Arithmetic::fast),
-                       serial_heat<double>(world, 0.25F, 0.5F, 30000)),
-              2e-5);
 }
 
 } // namespace
