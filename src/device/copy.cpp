@@ -41,6 +41,16 @@ void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std
               "a copy from the device", where);
 }
 
+cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::span<const std::byte> pattern, std::size_t size) {
+    // In parts, so that a driver that counts patterns in an int is safe.
+    constexpr std::size_t part = std::size_t{1} << 30;
+    cl_int status = CL_SUCCESS;
+    for (std::size_t offset = 0; offset < size && status == CL_SUCCESS; offset += part)
+        status = clEnqueueFillBuffer(queue, buffer, pattern.data(), pattern.size(), offset,
+                                     std::min(part, size - offset), 0, nullptr, nullptr);
+    return status;
+}
+
 void copy_past_caches(std::byte* to, std::span<const std::byte> from) {
 #ifdef __SSE2__
     constexpr std::size_t line = 64;

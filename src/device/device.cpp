@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "device/copy.hpp"
 #include "device/sizes.hpp"
 #include "device/wait.hpp"
 
@@ -43,7 +44,7 @@ cl_int create_zeroed(cl_context context, cl_command_queue queue, std::size_t siz
         return status;
     const cl_uint zero = 0;
     const std::size_t pattern = size % sizeof zero == 0 ? sizeof zero : 1;
-    return clEnqueueFillBuffer(queue, memory.get(), &zero, pattern, 0, size, 0, nullptr, nullptr);
+    return enqueue_fill(queue, memory.get(), std::as_bytes(std::span(&zero, 1)).first(pattern), size);
 }
 
 } // namespace

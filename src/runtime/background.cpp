@@ -1,5 +1,6 @@
 #include "runtime/background.hpp"
 
+#include "device/copy.hpp"
 #include "device/staging.hpp"
 
 #include <algorithm>
@@ -38,9 +39,7 @@ void Background::paint(device::Device& device, const device::Buffer& buffer, std
     const bool large_on_host = buffer.host() && buffer.size() > (1 << 20);
     if (buffer.size() != 0 && repeats_whole && !large_on_host && std::has_single_bit(pattern.size()) &&
         pattern.size() <= longest_fill_pattern) {
-        device.check(clEnqueueFillBuffer(device.queue(), buffer.get(), pattern.data(), pattern.size(), 0, buffer.size(),
-                                         0, nullptr, nullptr),
-                     "clEnqueueFillBuffer");
+        device.check(device::enqueue_fill(device.queue(), buffer.get(), pattern, buffer.size()), "clEnqueueFillBuffer");
         return;
     }
     device::upload(device, {buffer.get(), buffer.host(), 0, buffer.size()}, threads,
