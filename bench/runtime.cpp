@@ -21,7 +21,7 @@ void sum_of_array(const Run& run) {
     values.generate([](Index i) { return i % 7 - 3; });
     float total = 0;
     const double ours = run.seconds([&] { total = values.sum(); }, 11);
-    if (const Index rest = count % 7; total != static_cast<float>(rest * (rest - 7) / 2))
+    if (const Index rest = count % 7; 2 * total != static_cast<float>(rest * (rest - 7)))
         throw Error(fmt::format("the sum is wrong: {}", total));
 
     auto twin = values.copy();

@@ -43,13 +43,14 @@ Transformer fftw_transformer(std::size_t count, unsigned threads,
 } // namespace
 
 Transformer plan_clfft(const device::Device& device, const FftWork& work, std::vector<cl_mem> buffers) {
-    // It refuses these lengths, and then crashes when it is shut down.
     if (!std::ranges::all_of(work.lengths(), fourier::is_smooth))
         return {};
-    clfftSetupData version;
-    clfftInitSetupData(&version);
-    clfftSetup(&version);
-    const std::shared_ptr<void> library(nullptr, [](void*) { clfftTeardown(); });
+    // It is never shut down, since that crashes after a 3-D plan.
+    [[maybe_unused]] static const clfftStatus started = [] {
+        clfftSetupData version;
+        clfftInitSetupData(&version);
+        return clfftSetup(&version);
+    }();
     clfftPlanHandle plan = 0;
     if (clfftCreateDefaultPlan(&plan, device.context(), static_cast<clfftDim>(work.axes), work.lengths().data()) != 0)
         return {};
@@ -63,7 +64,7 @@ Transformer plan_clfft(const device::Device& device, const FftWork& work, std::v
         return {};
     if (work.inverse)
         std::ranges::reverse(buffers);
-    return [library, plan, queue, buffers, work]() mutable {
+    return [plan, queue, buffers, work]() mutable {
         if (clfftEnqueueTransform(plan, work.inverse ? CLFFT_BACKWARD : CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr,
                                   buffers.data(), work.layout == FftLayout::real ? &buffers[1] : nullptr, nullptr) != 0)
             throw Error("clFFT's launch failed");

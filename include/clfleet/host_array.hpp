@@ -48,8 +48,8 @@ class HostArray {
 public:
     /// Has one axis, unless `values` has a shape.
     template <HostValues Values>
-    HostArray(Values&& values)
-        : HostArray(values, shape_of(values)) {} // NOLINT(bugprone-forwarding-reference-overload)
+    // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the concept excludes HostArray itself
+    HostArray(Values&& values) : HostArray(values, shape_of(values)) {}
     template <HostValues Values>
     HostArray(Values&& values, const Shape& shape)
         : HostArray(element_type_of<std::ranges::range_value_t<Values>>(), std::ranges::data(values),
