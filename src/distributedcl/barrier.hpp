@@ -26,8 +26,9 @@ class PendingUses {
 public:
     /// Makes `side` wait for the uses that conflict with this one.
     void order(Span span, Use use, Side& side) const;
-    /// Whether a command may go straight to `queue`: nothing conflicts but what that queue runs first anyway.
-    [[nodiscard]] bool allow_direct(Span span, Use use, cl_command_queue queue) const;
+    /// Whether a command may go straight to `queue`. A queue orders only the device's side: a driver may take a
+    /// command's host bytes when it is enqueued, and deliver them any time before its event completes.
+    [[nodiscard]] bool allow_direct(Span span, Use use, cl_command_queue queue, bool blocking) const;
 
     /// Records a use that has been ordered, as a request or as a command on a queue.
     void add(Span span, Use use, const Request& request) { add(span, use, {span.end, request}); }

@@ -238,7 +238,8 @@ cl_int distributedCL::move_range(Direction direction, cl_mem buffer, cl_bool blo
     const Span span{barrier_offset * unit, barrier_offset * unit + size};
     if (part.is_source && part.children.empty() && size > 0 && start < start + size &&
         suits_driver(session(), route, blocking, size) &&
-        copy.barrier->uses().allow_direct(span, direction == Direction::read ? Use::writes : Use::reads, route.queue))
+        copy.barrier->uses().allow_direct(span, direction == Direction::read ? Use::writes : Use::reads, route.queue,
+                                          blocking))
         return copy_directly(session(), direction, buffer, blocking, start, copy, span, route);
     return transfer(session(), direction, blocking, route, part, copy, {{span.begin, size}},
                     [&] { return DeviceRegion::of_range(buffer, start, size); });

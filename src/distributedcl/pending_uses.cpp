@@ -15,19 +15,19 @@ bool PendingUses::Entry::is_done() const {
 }
 
 void PendingUses::for_each_conflict(Span span, Use use, const auto& visit) const {
-    const auto search = [&](const Entries& entries) {
+    const auto search = [&](const Entries& entries, Use earlier) {
         auto entry = span.begin < longest_ ? entries.begin() : entries.upper_bound(span.begin - longest_);
         for (; entry != entries.end() && entry->first < span.end; ++entry)
             if (entry->second.end > span.begin)
-                visit(entry->second);
+                visit(entry->second, Span{entry->first, entry->second.end}, earlier);
     };
-    search(writes_);
+    search(writes_, Use::writes);
     if (use == Use::writes)
-        search(reads_);
+        search(reads_, Use::reads);
 }
 
 void PendingUses::order(Span span, Use use, Side& side) const {
-    for_each_conflict(span, use, [&](const Entry& entry) {
+    for_each_conflict(span, use, [&](const Entry& entry, Span, Use) {
         if (entry.is_done())
             return;
         if (!entry.request)
@@ -37,10 +37,13 @@ void PendingUses::order(Span span, Use use, Side& side) const {
     });
 }
 
-bool PendingUses::allow_direct(Span span, Use use, cl_command_queue queue) const {
+bool PendingUses::allow_direct(Span span, Use use, cl_command_queue queue, bool blocking) const {
     bool allowed = true;
-    for_each_conflict(span, use, [&](const Entry& entry) {
-        allowed = allowed && ((entry.queue == queue && is_in_order(queue)) || entry.is_done());
+    for_each_conflict(span, use, [&](const Entry& entry, Span held, Use earlier) {
+        // A download cannot land before an earlier upload has left, nor overtake one just like itself.
+        const bool repeats = use == earlier && !blocking && held.begin == span.begin && held.end == span.end;
+        const bool queue_suffices = (earlier == Use::reads || repeats) && entry.queue == queue && is_in_order(queue);
+        allowed = allowed && (queue_suffices || entry.is_done());
     });
     return allowed;
 }
