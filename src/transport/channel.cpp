@@ -40,9 +40,11 @@ void Channel::meet_host() {
     struct Card {
         std::uint64_t host;
         std::uint64_t nonce;
+        std::int64_t process;
     };
     std::random_device random;
-    const Card mine{std::hash<std::string>()(host_name_), std::uniform_int_distribution<std::uint64_t>()(random)};
+    const Card mine{std::hash<std::string>()(host_name_), std::uniform_int_distribution<std::uint64_t>()(random),
+                    getpid()};
     std::vector<Card> cards(size());
     allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(cards)));
 
@@ -54,15 +56,12 @@ void Channel::meet_host() {
     host_size_ = static_cast<int>(std::ranges::count(host_of_, leader));
     engine_->stager().share_cores(host_size_);
     if (std::ssize(first_on_host) < size())
-        share_memory(fmt::format("/clfleet-{:016x}", cards[leader].nonce));
+        share_memory(fmt::format("/clfleet-{}-{:016x}", cards[leader].process, cards[leader].nonce));
 }
 
 // Ranks that cannot open the window, as in containers that share only a name, send through MPI.
-void Channel::share_memory(const std::string& window_name) {
+void Channel::share_memory(const std::string& window_name) try {
     const bool leads = host_rank_ == 0 && host_size_ > 1;
-    const auto remove = [](const std::string* name) { SharedWindow::remove(*name); };
-    const std::unique_ptr<const std::string, decltype(remove)> remover(leads ? &window_name : nullptr);
-
     std::shared_ptr<SharedWindow> window = leads ? SharedWindow::open(window_name, 0, host_size_) : nullptr;
     barrier();
     if (host_rank_ > 0)
@@ -72,9 +71,14 @@ void Channel::share_memory(const std::string& window_name) {
     const std::byte opened{window != nullptr};
     std::vector<std::byte> everyone(size());
     allgather({&opened, 1}, everyone);
+    SharedWindow::remove(window_name);
     for (Rank peer = 0; peer < size(); ++peer)
         if (window && peer != rank() && host_of(peer) == host_of(rank()) && everyone[peer] == opened)
             engine_->stager().share_window_with(peer);
+} catch (...) {
+    // Not a destructor, since an uncaught exception runs none. Every rank tries: the leader may be killed first.
+    SharedWindow::remove(window_name);
+    throw;
 }
 
 Rank Channel::rank() const {

@@ -58,7 +58,8 @@ void Engine::report_uncaught(const Diagnosis& cause) {
     Lock lock = session::try_lock();
     const bool has_peers = lock && !open_engines().empty();
     const Rank rank = has_peers ? open_engines().front()->rank_ : 0;
-    bool reports = !has_peers && cause.is_ours;
+    const bool is_echo = lock && cause.is_peer_error && session::is_reported_elsewhere();
+    bool reports = !has_peers && cause.is_ours && !is_echo;
     while (has_peers && !open_engines().empty())
         reports |= open_engines().back()->abandon(lock, cause);
     const std::string self = fmt::format("rank {}", rank);
@@ -68,6 +69,8 @@ void Engine::report_uncaught(const Diagnosis& cause) {
         fmt::print(stderr, "clfleet: {}{}\n", is_clear ? "" : self + " failed: ", cause.text);
     // Waits for the rank that reports, since the launcher kills it when the first one exits.
     if (lock) {
+        if (reports)
+            session::note_report();
         lock.unlock();
         session::finish();
     }

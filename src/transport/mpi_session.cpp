@@ -27,10 +27,12 @@ void (*finalize_hook)() = nullptr;
 pid_t starter = 0;
 bool failure_seen = false;
 bool job_failed = false;
+bool reported_here = false;
+bool reported_elsewhere = false;
 /// Where the ranks tell each other whether they open another channel or exit. Only if MPI was started here.
 MPI_Comm lobby = MPI_COMM_NULL;
 
-enum Intent { opening = 1, exiting = 2 };
+enum Intent { opening = 1, exiting = 2, reporting = 4 };
 
 bool ask(int (*question)(int*)) {
     int answer = 0;
@@ -39,7 +41,7 @@ bool ask(int (*question)(int*)) {
 }
 
 /// The union of all ranks' intents, or 0 if they did not all come in time.
-int meet(Lock& held, Intent intent, device::Backoff::Clock::duration patience) {
+int meet(Lock& held, int intent, device::Backoff::Clock::duration patience) {
     static int intents = 0; // MPI keeps its address if we give up
     intents = intent;
     MPI_Request request = MPI_REQUEST_NULL;
@@ -154,11 +156,12 @@ void finish() try {
         return;
     finalize_hook();
     Lock held = lock();
+    const int intent = exiting | (job_failed || reported_here ? reporting : 0);
     int intents = opening;
     while (intents & opening)
-        intents = meet(held, exiting, failure_seen ? 2s : device::Backoff::Clock::duration::max());
+        intents = meet(held, intent, failure_seen ? 2s : device::Backoff::Clock::duration::max());
     held.unlock();
-    if (intents == exiting && !job_failed)
+    if ((intents & exiting) && !job_failed)
         MPI_Finalize();
 } catch (const Error& error) {
     fmt::print(stderr, "clfleet: {}\n", error.what());
@@ -177,7 +180,11 @@ void start(void (*before_finalize)()) {
 
 void expect_everyone(Lock& lock) {
     failure_seen = false;
-    if (lobby != MPI_COMM_NULL && (meet(lock, opening, device::Backoff::Clock::duration::max()) & exiting))
+    const int intents = lobby == MPI_COMM_NULL ? 0 : meet(lock, opening, device::Backoff::Clock::duration::max());
+    reported_elsewhere = (intents & reporting) != 0;
+    if (reported_elsewhere)
+        throw PeerError("another rank has failed. Its own message gives the cause.");
+    if (intents & exiting)
         throw PeerError(
             "another rank's program has ended while this one goes on. Every rank must make the same calls.");
 }
@@ -188,6 +195,14 @@ void note_failure() {
 
 void fail_job() {
     job_failed = true;
+}
+
+void note_report() {
+    reported_here = true;
+}
+
+bool is_reported_elsewhere() {
+    return reported_elsewhere;
 }
 
 void check(int code, std::string_view call) {

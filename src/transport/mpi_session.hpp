@@ -37,6 +37,10 @@ void expect_everyone(Lock& lock);
 void note_failure();
 /// Leaves MPI unfinalized, which makes the launcher fail the job: for errors that only a destructor saw.
 void fail_job();
+/// This rank has printed why it ends. The ranks that wait for it in `expect_everyone` will learn that.
+void note_report();
+/// Whether `expect_everyone` threw because of a failure that another rank reports.
+[[nodiscard]] bool is_reported_elsewhere();
 
 /// Throws Error with MPI's own text, and fails the job.
 void check(int code, std::string_view call);

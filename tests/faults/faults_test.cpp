@@ -49,11 +49,11 @@ protected:
     }
 
     void expect_nothing_left() {
-        EXPECT_THAT(scratch.names(), testing::Each(MatchesRegex("(in|out|large).npy|started|elsewhere|cache")));
-        // Another test's shared memory has a name only for a moment.
+        EXPECT_THAT(scratch.names(), testing::Each(MatchesRegex("(in|out|large).npy|pids|started|elsewhere|cache")));
+        // Shared memory is named after the process that creates it, and each of our ranks lists itself in `pids`.
         const Outcome strays = scratch.shell(our_ranks + R"(
             sleep 0.1; our_ranks
-            find /dev/shm -name 'clfleet*' -newer in.npy | while read -r f; do sleep 1; ls $f 2>/dev/null; done)");
+            for p in $(cat pids); do ls /dev/shm/clfleet-$p-* 2>/dev/null; done; : >pids)");
         EXPECT_EQ(strays.out, "");
     }
 

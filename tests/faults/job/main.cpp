@@ -195,6 +195,7 @@ std::map<std::string, std::function<int()>> scenarios() {
 } // namespace
 
 int main(int argc, char** argv) {
+    std::ofstream("pids", std::ios::app) << getpid() << '\n';
     number = argc > 2 ? std::stol(argv[2]) : 0;
     return scenarios().at(argv[1])();
 }
