@@ -162,8 +162,8 @@ void Slot::compute() {
         if (is_guessing_ && berth.flow.is_written)
             pairs.push_back(pair_of(berth));
         else if (berth.flow.storage->is_blank() && berth.route == Route::staged && dock_.slab_bytes[berth.number] != 0)
-            device_.check(clEnqueueFillBuffer(device_.queue(), berth.buffer.get(), &zero, sizeof zero, 0,
-                                              dock_.slab_bytes[berth.number], 0, nullptr, nullptr),
+            device_.check(device::enqueue_fill(device_.queue(), berth.buffer.get(), std::as_bytes(std::span(&zero, 1)),
+                                               dock_.slab_bytes[berth.number]),
                           "clEnqueueFillBuffer");
     }
     launched_ = Clock::now();
