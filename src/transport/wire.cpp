@@ -180,7 +180,9 @@ std::optional<Wire::Ballot> Wire::leave(const Ballot& mine) {
         phase_ = Phase::draining;
     if (phase_ != Phase::draining || received_ < expected_ || !incoming_.empty() || is_sending())
         return {};
-    check(MPI_Cancel(&listener_), "MPI_Cancel");
+    // A failed call may have left no listener, and cancelling none aborts the job.
+    if (listener_ != MPI_REQUEST_NULL)
+        check(MPI_Cancel(&listener_), "MPI_Cancel");
     check(MPI_Wait(&listener_, MPI_STATUS_IGNORE), "MPI_Wait");
     check(MPI_Comm_free(&communicator_), "MPI_Comm_free");
     return ballot_;
