@@ -8,4 +8,5 @@ set(unequal_test $<TARGET_FILE:runtime-test> --gtest_filter=UnequalDevices.*)
 add_test(NAME runtime.unequal-devices
          COMMAND ${MPIEXEC_EXECUTABLE} ${one_rank} POCL_MAX_PTHREAD_COUNT=1 ${unequal_test} : ${one_rank}
                  POCL_MAX_PTHREAD_COUNT=2 ${unequal_test})
-set_tests_properties(runtime.unequal-devices PROPERTIES ENVIRONMENT "${CLFLEET_TEST_ENVIRONMENT}" TIMEOUT 600)
+set_tests_properties(runtime.unequal-devices PROPERTIES ENVIRONMENT "${CLFLEET_TEST_ENVIRONMENT}" TIMEOUT 600
+                     RUN_SERIAL ON) # the first weights come from a timed trial
