@@ -38,6 +38,7 @@ test-packaging:
 lint:
 	@scripts/install-packages build test lint
 	@$(MAKE) configure CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
+	scripts/check-layers
 	BUILD=$(BUILD) scripts/lint
 
 install: all
