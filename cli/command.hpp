@@ -50,7 +50,7 @@ struct CommandEntry {
 
 [[nodiscard]] std::vector<CommandEntry>& commands();
 
-/// `const Registration<Devices> registration{"devices", "List the devices"};` at namespace scope adds a command.
+/// `const Registration<Devices> devices_command{"devices", "List the devices"};` at namespace scope adds a command.
 /// `Registration<void>` describes a group.
 template <class Type>
 struct Registration {

@@ -71,7 +71,7 @@ private:
     bool cactus_ = false;
 };
 
-const Registration<Config> registration{"config", "Print the flags for building against clfleet"};
+const Registration<Config> config_command{"config", "Print the flags for building against clfleet"};
 
 } // namespace
 } // namespace clfleet::cli

@@ -80,7 +80,7 @@ private:
     bool json_ = false;
 };
 
-const Registration<Devices> registration{"devices", "List the devices of every host, and the ranks that use them"};
+const Registration<Devices> devices_command{"devices", "List the devices of every host, and the ranks that use them"};
 
 } // namespace
 } // namespace clfleet::cli

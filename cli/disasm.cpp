@@ -38,7 +38,7 @@ private:
     Range group_;
 };
 
-const Registration<Disasm> registration{"disasm", "Show a kernel's machine code, registers and spills"};
+const Registration<Disasm> disasm_command{"disasm", "Show a kernel's machine code, registers and spills"};
 
 } // namespace
 } // namespace clfleet::cli

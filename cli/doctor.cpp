@@ -133,7 +133,7 @@ private:
     bool json_ = false;
 };
 
-const Registration<Doctor> registration{"doctor", "Check the drivers, the devices' arithmetic and the job's set-up"};
+const Registration<Doctor> doctor_command{"doctor", "Check the drivers, the devices' arithmetic and the job's set-up"};
 
 } // namespace
 } // namespace clfleet::cli

@@ -64,7 +64,7 @@ private:
     FftOptions options_;
 };
 
-const Registration<FftCommand> registration{"fft", "Fourier transform a .npy file, as numpy.fft does"};
+const Registration<FftCommand> fft_command{"fft", "Fourier transform a .npy file, as numpy.fft does"};
 
 } // namespace
 } // namespace clfleet::cli

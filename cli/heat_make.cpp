@@ -25,7 +25,7 @@ private:
     WorldOutput output_;
 };
 
-const Registration<HeatMake> registration{"heat make", "Write the test world"};
+const Registration<HeatMake> heat_make_command{"heat make", "Write the test world"};
 
 } // namespace
 } // namespace clfleet::cli

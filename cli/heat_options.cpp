@@ -7,7 +7,7 @@
 namespace clfleet::cli {
 namespace {
 
-const Registration<void> group{"heat", "Make, step and draw heat worlds"};
+const Registration<void> heat_group{"heat", "Make, step and draw heat worlds"};
 
 } // namespace
 

@@ -32,7 +32,7 @@ private:
     WorldInput input_;
 };
 
-const Registration<HeatRender> registration{"heat render", "Draw a world, one pixel for each cell"};
+const Registration<HeatRender> heat_render_command{"heat render", "Draw a world, one pixel for each cell"};
 
 } // namespace
 } // namespace clfleet::cli

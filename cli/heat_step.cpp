@@ -59,7 +59,7 @@ private:
     CheckpointOptions checkpoints_;
 };
 
-const Registration<HeatStep> registration{"heat step", "Advance a world on every device"};
+const Registration<HeatStep> heat_step_command{"heat step", "Advance a world on every device"};
 
 } // namespace
 } // namespace clfleet::cli

@@ -141,7 +141,7 @@ private:
     std::set<std::filesystem::path> written_;
 };
 
-const Registration<RunCommand> registration{"run", "Run a kernel on .npy files"};
+const Registration<RunCommand> run_command{"run", "Run a kernel on .npy files"};
 
 } // namespace
 } // namespace clfleet::cli

@@ -109,8 +109,8 @@ private:
     CheckpointOptions checkpoints_;
 };
 
-const Registration<StencilCommand> registration{"stencil",
-                                                "Update every cell of a grid from its neighbours, many times"};
+const Registration<StencilCommand> stencil_command{"stencil",
+                                                   "Update every cell of a grid from its neighbours, many times"};
 
 } // namespace
 } // namespace clfleet::cli

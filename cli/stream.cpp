@@ -160,8 +160,8 @@ private:
     Index chunk_ = 0;
 };
 
-const Registration<StreamCommand> registration{"stream",
-                                               "Add two host arrays in chunks, and report each device's speed"};
+const Registration<StreamCommand> stream_command{"stream",
+                                                 "Add two host arrays in chunks, and report each device's speed"};
 
 } // namespace
 } // namespace clfleet::cli

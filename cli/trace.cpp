@@ -39,7 +39,7 @@ private:
     double to_ = 1e300;
 };
 
-const Registration<TraceCommand> registration{"trace", "Say where a traced job spent its time"};
+const Registration<TraceCommand> trace_command{"trace", "Say where a traced job spent its time"};
 
 } // namespace
 } // namespace clfleet::cli

@@ -11,7 +11,6 @@
 namespace clfleet::transport {
 namespace {
 
-using device::check;
 using device::Strip;
 using Clock = std::chrono::steady_clock;
 
@@ -28,7 +27,7 @@ public:
     Driver(cl_context context, cl_device_id device) : context_(context), pool_(context, device) {
         cl_int status = CL_SUCCESS;
         queue_ = device::Queue(clCreateCommandQueue(context, device, 0, &status));
-        check(status, "clCreateCommandQueue");
+        device::check(status, "clCreateCommandQueue");
     }
     Driver(const Driver&) = delete;
     Driver& operator=(const Driver&) = delete;
@@ -147,7 +146,7 @@ Copy Stager::copy(Place& place, Stage stage, bool to_stage) {
             rest = rest.subspan(size);
         }
         if (place.context)
-            check(clFlush(end.queue), "clFlush");
+            device::check(clFlush(end.queue), "clFlush");
     } catch (const device::OpenClError&) {
         clFinish(end.queue);
         throw;

@@ -35,8 +35,8 @@ TEST(Arrays, RefuseWhatCannotBeRight) {
     expect_refusal([&] { FftPlan(complex, real); }, "complex or planar");
     expect_refusal([&] { FftPlan(complex, fleet().array<std::complex<double>>({4, 6})); }, "both be float");
     expect_refusal([&] { FftPlan(real, {.length = 6}); }, "does not suit n = 6");
-    expect_refusal([&] { const FftPlan plan(planar(real, real)); }, "two separate real arrays");
-    expect_refusal([&] { FftPlan(real, planar(real, real.copy())); }, "only some");
+    expect_refusal([&] { const FftPlan plan(clfleet::planar(real, real)); }, "two separate real arrays");
+    expect_refusal([&] { FftPlan(real, clfleet::planar(real, real.copy())); }, "only some");
     expect_refusal([&] { FftPlan(complex).forward(complex, complex.copy()); }, "planned in place");
 }
 

@@ -16,7 +16,7 @@ struct Data {
 
     static Data make(const Fleet& fleet, FftLayout layout, const Shape& shape) {
         if (layout == FftLayout::planar)
-            return {planar(fleet.array<Real>(shape), fleet.array<Real>(shape))};
+            return {clfleet::planar(fleet.array<Real>(shape), fleet.array<Real>(shape))};
         if (layout == FftLayout::real)
             return {fleet.array<Real>(shape)};
         return {fleet.array<std::complex<Real>>(shape)};

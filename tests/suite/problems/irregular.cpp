@@ -5,7 +5,7 @@
 namespace clfleet::suite {
 namespace {
 
-constexpr int group = 64;
+constexpr int body_group = 64;
 
 Problem n_body(const Fleet& fleet, int n) {
     constexpr float softening = 0.1F;
@@ -34,9 +34,9 @@ Problem n_body(const Fleet& fleet, int n) {
         return std::vector<Expected>{{velocity, v, 1e-7}, {moved, after, 1e-6}};
     };
     return {{{"advance_bodies",
-              {round_up(n, group)},
-              {group},
-              {in(position, all), out(moved, own), inout(velocity, own), local(group), n, softening, dt}}},
+              {round_up(n, body_group)},
+              {body_group},
+              {in(position, all), out(moved, own), inout(velocity, own), local(body_group), n, softening, dt}}},
             {"advance_bodies", "position", in(position, own)},
             serial};
 }
