@@ -1,5 +1,5 @@
 // The runtime's own work: sums, planning, unequal devices, and arrays beyond one buffer.
-#include "harness.hpp"
+#include "planning.hpp"
 
 #include "plan/replay.hpp"
 #include "runtime/fleet_state.hpp"
@@ -32,33 +32,6 @@ void sum_of_array(const Run& run) {
     const double gigabytes = static_cast<double>(count * sizeof(float)) / 1e9;
     run.report(fmt::format("sum of {} floats", count), gigabytes / ours, "device copy, read plus write",
                2 * gigabytes / copy, "GB/s");
-}
-
-struct PlanningCost {
-    double first;
-    double replay;
-};
-
-/// Seconds for the middle rank's plan of a halo launch, with rows that other ranks own.
-PlanningCost planning_cost(const Run& run, int ranks) {
-    using namespace plan;
-    const Shape shape{ranks * 256, 16384};
-    const plan::Launch launch{{{0, shape.rows()}},
-                              {{0, shape, 4, Access::in, halo(1), halo(1)}, {1, shape, 4, Access::out, own, own}}};
-    const Shares shares(std::vector<double>(ranks, 1), std::vector<std::uint64_t>(ranks, 1ULL << 34));
-    const Interval devices{ranks / 2, ranks / 2 + 1};
-    Replayer replayer(shares, devices);
-    std::array holdings{Replayer::nothing_held(), Replayer::nothing_held()};
-    const auto step = [&] {
-        const auto replay = replayer.plan(launch, holdings);
-        holdings = {replay->after[1], replay->after[0]};
-    };
-    constexpr int steps = 100'000;
-    const double replays = run.seconds([&] {
-        for (int i = 0; i < steps; ++i)
-            step();
-    });
-    return {run.seconds([&] { (void)Replayer(shares, devices).plan(launch, holdings); }), replays / steps};
 }
 
 void planning(const Run& run) {
@@ -127,4 +100,26 @@ const Benchmark unequal_row("unequal", "a job with and without a slow device [fa
 const Benchmark huge_row("huge", "an array larger than the device's largest buffer [gib=40]", beyond_one_buffer);
 
 } // namespace
+
+PlanningCost planning_cost(const Run& run, int ranks) {
+    using namespace plan;
+    const Shape shape{ranks * 256, 16384};
+    const plan::Launch launch{{{0, shape.rows()}},
+                              {{0, shape, 4, Access::in, halo(1), halo(1)}, {1, shape, 4, Access::out, own, own}}};
+    const Shares shares(std::vector<double>(ranks, 1), std::vector<std::uint64_t>(ranks, 1ULL << 34));
+    const Interval devices{ranks / 2, ranks / 2 + 1};
+    Replayer replayer(shares, devices);
+    std::array holdings{Replayer::nothing_held(), Replayer::nothing_held()};
+    const auto step = [&] {
+        const auto replay = replayer.plan(launch, holdings);
+        holdings = {replay->after[1], replay->after[0]};
+    };
+    constexpr int steps = 100'000;
+    const double replays = run.seconds([&] {
+        for (int i = 0; i < steps; ++i)
+            step();
+    });
+    return {run.seconds([&] { (void)Replayer(shares, devices).plan(launch, holdings); }), replays / steps};
+}
+
 } // namespace clfleet::bench
