@@ -1,4 +1,5 @@
 #include "command.hpp"
+#include "stencil_fields.hpp"
 #include "stepping.hpp"
 
 #include <clfleet/files.hpp>
@@ -6,19 +7,34 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <sstream>
 #include <utility>
 
 namespace clfleet::cli {
 namespace {
 
-Boundary boundary_named(const std::string& name) {
+/// One kind for all axes, or one for each.
+std::vector<Boundary> boundaries_named(const std::string& list) {
     static const std::map<std::string, Boundary> kinds{{"fixed", Boundary::fixed},
                                                        {"periodic", Boundary::periodic},
                                                        {"mirror", Boundary::mirror},
                                                        {"zero", Boundary::zero}};
-    if (!kinds.contains(name))
-        throw UsageError(fmt::format("--boundary must be fixed, periodic, mirror or zero, not '{}'", name));
-    return kinds.at(name);
+    std::vector<Boundary> boundaries;
+    std::istringstream names(list + ',');
+    for (std::string name; std::getline(names, name, ',');) {
+        if (!kinds.contains(name))
+            throw UsageError(fmt::format("--boundary must be fixed, periodic, mirror or zero, not '{}'", name));
+        boundaries.push_back(kinds.at(name));
+    }
+    return boundaries;
+}
+
+void set_boundaries(Stencil& stencil, const std::vector<Boundary>& kinds, const Shape& grid) {
+    if (kinds.size() > 1 && std::ssize(kinds) != grid.axes())
+        throw Error(fmt::format("--boundary names {} kinds for a grid of shape {}: give one, or one for each axis",
+                                kinds.size(), grid.text()));
+    for (int axis = 0; axis < grid.axes(); ++axis)
+        stencil.boundary(axis, kinds[axis % kinds.size()]);
 }
 
 std::string read_rule(const InputFile& file) {
@@ -48,63 +64,75 @@ void set_parameter(Stencil& stencil, const std::string& assignment, ElementType 
 class StencilCommand final : public FleetCommand {
 public:
     void declare(Options& options) override {
-        options.positional("IN", input_, "The .npy file of the field u, with 1 to 3 axes").required();
-        options.positional("OUT", output_, "The .npy file to write").required();
+        fields_.declare(options);
         options.value("--rule", "EXPR|FILE.cl", rule_, "A cell's next value, such as '0.5f*(u(-1)+u(1))'").required();
         options.value("--steps", "N", steps_, "How many steps to take, at most").required();
-        options.value("--boundary", "KIND", boundary_, "fixed (the default), periodic, mirror or zero");
-        options.value("--field", "NAME=FILE.npy", fields_, "A constant field that the rule reads");
+        options.value("--first-step", "N", stepping_.first_step, "How many steps the input has had (default: 0)");
+        options.value("--boundary", "KIND[,KIND...]", boundary_, "fixed (the default), periodic, mirror or zero");
         options.value("--set", "NAME=VALUE", parameters_, "A number that the rule reads");
         options.value("--tolerance", "T", stepping_.tolerance, "Stop once a step changes no cell by this much");
         options.value("--check-every", "STEPS", stepping_.check_every, "How often to test that (default: 100)");
+        options.value("--snapshots", "DIR", snapshot_folder_, "Save the evolving fields as DIR/NAME-STEP.npy");
+        options.value("--snapshot-every", "STEPS", snapshot_every_, "How often to do that");
         checkpoints_.declare(options);
     }
 
     void check() override {
         require_at_least(0, steps_, "--steps");
+        require_at_least(0, stepping_.first_step, "--first-step");
         require_at_least(1, stepping_.check_every, "--check-every");
         if (stepping_.tolerance.value_or(1) <= 0)
             throw UsageError("--tolerance must be above 0");
-        boundary_named(boundary_);
-        for (const std::string& field : fields_)
-            static_cast<void>(split_assignment(field, "--field"));
+        boundaries_named(boundary_);
         for (const std::string& parameter : parameters_) {
             const auto [name, value] = split_assignment(parameter, "--set");
             static_cast<void>(parse_number<double>(value, name));
         }
         checkpoints_.check();
+        fields_.check(checkpoints_.folder.has_value());
+        check_snapshots();
     }
 
     void run(Fleet& fleet) override {
         const bool in_file = rule_.ends_with(".cl") || rule_.ends_with(".CL");
         Stencil stencil(fleet, in_file ? FleetInput(fleet, rule_, read_rule).header() : rule_,
                         in_file ? rule_ : "--rule");
-        const AnyArray u = fleet.load(input_);
-        stencil.field("u", u).boundary(boundary_named(boundary_));
-        for (const std::string& field : fields_) {
-            const auto [name, file] = split_assignment(field, "--field");
-            stencil.side_field(name, fleet.load(file));
-        }
+        const std::vector<AnyArray> arrays = fields_.load(fleet, stencil);
+        const AnyArray& u = arrays.front();
+        set_boundaries(stencil, boundaries_named(boundary_), u.shape());
         for (const std::string& parameter : parameters_)
             set_parameter(stencil, parameter, u.type());
-        require_writable(fleet, output_, u.size() * u.type().size);
 
-        const std::string summary = run_steps(fleet, u.shape(), steps_, [&](const ShowProgress& show) {
+        Stepped stepped;
+        std::string summary = run_steps(fleet, u.shape(), steps_, [&](const ShowProgress& show) {
             stepping_.on_progress = show;
-            return run_with_checkpoints(stencil, steps_, checkpoints_.saving(), stepping_);
+            return stepped = run_with_checkpoints(stencil, steps_, checkpoints_.saving(), stepping_);
         });
-        u.save(output_);
+        if (stepping_.tolerance && !stepped.change)
+            summary += "; no step was tested against the tolerance (see --check-every)";
+        fields_.save(arrays);
         tell(fleet, summary);
     }
 
 private:
-    std::string input_;
-    std::string output_;
+    void check_snapshots() {
+        if (!snapshot_folder_ && !snapshot_every_)
+            return;
+        stepping_.snapshot_folder = snapshot_folder_.value_or("");
+        stepping_.snapshot_every = snapshot_every_.value_or(0);
+        if (stepping_.snapshot_folder.empty() || !snapshot_every_)
+            throw UsageError("snapshots need both --snapshots DIR and --snapshot-every STEPS");
+        require_at_least(1, stepping_.snapshot_every, "--snapshot-every");
+        fields_.protect_from_snapshots(stepping_);
+    }
+
+    StencilFields fields_;
     std::string rule_;
     Index steps_ = 0;
     std::string boundary_ = "fixed";
-    std::vector<std::string> fields_;
     std::vector<std::string> parameters_;
+    std::optional<std::string> snapshot_folder_;
+    std::optional<Index> snapshot_every_;
     Stepping stepping_;
     CheckpointOptions checkpoints_;
 };

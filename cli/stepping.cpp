@@ -45,8 +45,8 @@ std::string run_steps(const Fleet& fleet, const Shape& grid, Index steps,
     std::string line = fmt::format("{} step{} of {} cells in {:.3f} s ({:.4g} Gcell/s) with {}", stepped.steps,
                                    stepped.steps == 1 ? "" : "s", grid.size(), seconds,
                                    1e-9 * grid.size() * stepped.steps / seconds, fleet.description());
-    if (!stepped.converged && stepped.steps < steps)
-        line += fmt::format("; resumed from step {}", steps - stepped.steps);
+    if (stepped.resumed_from > 0)
+        line += fmt::format("; resumed from step {}", stepped.resumed_from);
     if (stepped.change)
         line += fmt::format("; {}, with a last change of {:g}", stepped.converged ? "converged" : "not converged",
                             *stepped.change);

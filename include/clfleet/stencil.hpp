@@ -3,6 +3,7 @@
 #include <clfleet/fleet.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -43,7 +44,10 @@ struct Snapshot {
     }
 };
 
-/// Options of Stencil::run. All ranks pass the same numbers.
+/// Such as "u-000001000.npy", which sorts by step.
+[[nodiscard]] std::filesystem::path snapshot_name(std::string_view field, Index step);
+
+/// Options of Stencil::run. All ranks pass the same numbers and folder.
 struct Stepping {
     /// The rule's `step` in the first step. Steps taken in several runs give the bytes that one run gives.
     Index first_step = 0;
@@ -57,6 +61,9 @@ struct Stepping {
     /// devices go on, one call at a time, and must not call the fleet. What it throws, `run` throws.
     std::function<void(const Snapshot&)> on_snapshot;
     Index snapshot_every = 0;
+    /// If set, each snapshot is also saved in this folder while the devices go on, as a .npy file for each evolving
+    /// field, named by `snapshot_name`. A file appears whole or not at all, and all are there when `run` returns.
+    std::filesystem::path snapshot_folder;
 
     /// Told, about ten times a second and at the end, how many of this run's steps this rank has finished. It must make
     /// no collective call, and may be set on some ranks only.
@@ -71,6 +78,8 @@ struct Stepped {
     std::optional<double> change;
     /// How this rank's first device ran it, for people: "12 steps a pass, tiles of 128 in registers".
     std::string tuning;
+    /// The steps that a checkpoint supplied, which `steps` leaves out.
+    Index resumed_from = 0;
 };
 
 /// Updates every cell of a 1-D, 2-D or 3-D grid from its neighbours, step after step. See docs/stencils.md.

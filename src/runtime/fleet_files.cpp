@@ -2,8 +2,6 @@
 #include "runtime/fleet_files.hpp"
 
 #include "io/descriptor.hpp"
-#include "io/output_file.hpp"
-#include "io/stream_output.hpp"
 
 #include <clfleet/error.hpp>
 
@@ -15,23 +13,6 @@
 namespace clfleet {
 namespace runtime {
 namespace {
-
-/// Stands in for the file on a rank that cannot reach it.
-class KeptParts final : public Output {
-public:
-    void write(std::uint64_t offset, std::span<const std::byte> bytes) override {
-        if (bytes.empty())
-            return;
-        std::vector copy(bytes.begin(), bytes.end());
-        const std::scoped_lock lock(mutex_);
-        parts.emplace(offset, std::move(copy));
-    }
-
-    io::Parts parts;
-
-private:
-    std::mutex mutex_;
-};
 
 struct Place {
     std::uint64_t offset;
@@ -54,31 +35,6 @@ std::vector<Place> gather_places(FleetState& fleet, const io::Parts& parts) {
     return places;
 }
 
-/// Has rank 0 write the parts that other ranks kept.
-void collect(FleetState& fleet, const io::Parts& parts, Output& file) {
-    transport::Channel& channel = fleet.channel();
-    std::exception_ptr failure; // the senders must still be served
-    std::vector<std::byte> received;
-    for (const Place& place : gather_places(fleet, parts)) {
-        if (place.rank == fleet.rank())
-            channel.wait(std::array{channel.send(0, file_tag, std::span(parts.at(place.offset)))});
-        if (fleet.rank() != 0)
-            continue;
-        received.resize(place.size);
-        channel.wait(std::array{channel.receive(static_cast<Rank>(place.rank), file_tag, std::span(received))});
-        try {
-            if (!failure)
-                file.write(place.offset, received);
-        } catch (const Error&) {
-            failure = std::current_exception();
-        }
-    }
-    fleet.together([&] {
-        if (failure)
-            std::rethrow_exception(failure);
-    });
-}
-
 io::Writers writers_of(const transport::Channel& channel) {
     if (channel.size() == 1)
         return io::Writers::this_process;
@@ -93,31 +49,80 @@ bool can_be_shared(const std::filesystem::path& path) {
 
 } // namespace
 
-void write_file(FleetState& fleet, const std::filesystem::path& path, std::uint64_t size,
-                const std::function<void(Output&)>& fill, Sync sync) {
+FleetOutput::FleetOutput(FleetState& fleet, const std::filesystem::path& path, std::uint64_t size, Sync sync)
+    : fleet_(fleet) {
     fleet.channel().note_call("write_file", size);
-    const bool creator = fleet.rank() == 0;
-    std::unique_ptr<io::OutputFile> file;
     io::Ticket ticket;
     fleet.together([&] {
-        if (!creator)
+        if (fleet.rank() != 0)
             return;
-        file = io::create_output(path, size, writers_of(fleet.channel()), sync);
-        ticket = file->ticket();
+        file_ = io::create_output(path, size, writers_of(fleet.channel()), sync);
+        ticket = file_->ticket();
     });
     fleet.channel().broadcast(std::as_writable_bytes(std::span(&ticket, 1)), 0);
-    if (!creator)
-        file = io::join_output(ticket, path);
+    if (fleet.rank() != 0)
+        file_ = io::join_output(ticket, path);
+}
 
-    KeptParts kept;
-    Output& output = file ? static_cast<Output&>(*file) : kept;
+void FleetOutput::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+    if (file_)
+        return file_->write(offset, bytes);
+    if (bytes.empty())
+        return;
+    std::vector copy(bytes.begin(), bytes.end());
+    const std::scoped_lock lock(keeping_);
+    kept_.emplace(offset, std::move(copy));
+}
+
+void FleetOutput::close_share() {
+    if (file_ && fleet_.rank() != 0)
+        file_->finish();
+}
+
+void FleetOutput::collect() {
+    transport::Channel& channel = fleet_.channel();
+    std::exception_ptr failure; // the senders must still be served
+    std::vector<std::byte> received;
+    for (const Place& place : gather_places(fleet_, kept_)) {
+        if (place.rank == fleet_.rank())
+            channel.wait(std::array{channel.send(0, file_tag, std::span<const std::byte>(kept_.at(place.offset)))});
+        if (fleet_.rank() != 0)
+            continue;
+        received.resize(place.size);
+        channel.wait(std::array{channel.receive(static_cast<Rank>(place.rank), file_tag, std::span(received))});
+        try {
+            if (!failure)
+                file_->write(place.offset, received);
+        } catch (const Error&) {
+            failure = std::current_exception();
+        }
+    }
+    fleet_.together([&] {
+        if (failure)
+            std::rethrow_exception(failure);
+    });
+}
+
+void FleetOutput::publish() {
+    if (fleet_.rank() == 0)
+        file_->finish();
+}
+
+void write_file(FleetState& fleet, const std::filesystem::path& path, std::uint64_t size,
+                const std::function<void(Output&)>& fill, Sync sync) {
+    FleetOutput output(fleet, path, size, sync);
     fill(output);
-    collect(fleet, kept.parts, output);
-    for (const bool creators_turn : {false, true})
-        fleet.together([&] {
-            if (file && creator == creators_turn)
-                file->finish();
-        });
+    fleet.together([&] { output.close_share(); });
+    output.collect();
+    fleet.together([&] { output.publish(); });
+}
+
+void make_folder(FleetState& fleet, const std::filesystem::path& folder, std::string_view purpose) {
+    fleet.together([&] {
+        std::error_code error;
+        if (fleet.rank() == 0 && (std::filesystem::create_directories(folder, error), error))
+            throw Error(fmt::format("cannot make the {} folder {}: {}", purpose, io::quote(folder), error.message()));
+    });
 }
 
 } // namespace runtime

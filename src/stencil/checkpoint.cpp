@@ -54,6 +54,16 @@ private:
     Clock::time_point last_saved_ = leg_began_;
 };
 
+/// A job that fails at once, say on a misspelt rule, must not keep its folder from the corrected one.
+Stepped first_leg(const SteppedJob& job, Index count, const stencil::CheckpointFile& claim) {
+    try {
+        return job.advance(0, count);
+    } catch (...) {
+        claim.withdraw();
+        throw;
+    }
+}
+
 } // namespace
 
 Stepped run_with_checkpoints(const Fleet& fleet, const SteppedJob& job, Index steps, const Checkpointing& saving) {
@@ -68,13 +78,13 @@ Stepped run_with_checkpoints(const Fleet& fleet, const SteppedJob& job, Index st
     if (!restored)
         file.save(0);
     const Index start = restored.value_or(0);
-    Stepped result;
+    Stepped result{.resumed_from = start};
     Schedule schedule(fleet, saving);
     for (Index done = start; done < steps;) {
         const Index count = std::min(schedule.leg_after(done), steps - done);
-        const Stepped leg = job.advance(done, count);
+        const Stepped leg = done == 0 ? first_leg(job, count, file) : job.advance(done, count);
         done += leg.converged ? leg.steps : count;
-        result = {done - start, leg.converged, leg.change ? leg.change : result.change, leg.tuning};
+        result = {done - start, leg.converged, leg.change ? leg.change : result.change, leg.tuning, start};
         if (leg.converged)
             break; // unsaved, or the same command would go on from here
         if (done == steps || schedule.save_is_due()) {

@@ -2,7 +2,7 @@
 
 #include "io/descriptor.hpp"
 #include "io/output_file.hpp"
-#include "runtime/fleet_state.hpp"
+#include "runtime/fleet_files.hpp"
 
 #include <clfleet/error.hpp>
 #include <clfleet/files.hpp>
@@ -140,12 +140,7 @@ std::optional<Index> CheckpointFile::restore(Index most_steps) {
 }
 
 void CheckpointFile::save(Index step) const {
-    fleet_.together([&] {
-        std::error_code error;
-        if (fleet_.rank() == 0 && (std::filesystem::create_directories(path_.parent_path(), error), error))
-            throw Error(fmt::format("cannot make the checkpoint folder {}: {}", io::quote(path_.parent_path()),
-                                    error.message()));
-    });
+    runtime::make_folder(*fleet_.state(), path_.parent_path(), "checkpoint");
     const std::size_t header_size = header(step, 0).size();
     const auto fill = [&](Output& output) {
         Checksum checksum;
@@ -165,6 +160,12 @@ void CheckpointFile::save(Index step) const {
         });
     };
     write_file(fleet_, path_, header_size + state_size(step), fill, Sync::always);
+}
+
+void CheckpointFile::withdraw() const {
+    std::error_code ignored;
+    if (fleet_.rank() == 0)
+        std::filesystem::remove(path_, ignored);
 }
 
 std::string CheckpointFile::header(Index step, std::uint64_t checksum) const {

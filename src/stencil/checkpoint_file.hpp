@@ -17,6 +17,8 @@ public:
 
     /// Replaces the file, durably. At step 0 it holds no state, and only claims the folder for this job.
     void save(Index step) const;
+    /// Removes the file. Local; throws nothing.
+    void withdraw() const;
 
 private:
     [[nodiscard]] std::string header(Index step, std::uint64_t checksum) const;

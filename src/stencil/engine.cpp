@@ -26,7 +26,7 @@ void check_options(Index steps, const Stepping& options) {
     if (options.tolerance && !(*options.tolerance > 0 && options.check_every > 0))
         throw Error(fmt::format("a stencil's tolerance and check_every must be above 0, not {} and {}",
                                 *options.tolerance, options.check_every));
-    if (options.snapshot_every < 0 || (options.on_snapshot && options.snapshot_every == 0))
+    if (options.snapshot_every < (options.on_snapshot || !options.snapshot_folder.empty() ? 1 : 0))
         throw Error(fmt::format("a stencil's snapshot_every must be above 0, not {}", options.snapshot_every));
 }
 
@@ -184,14 +184,15 @@ Stepped Engine::run(Index steps, const Stepping& options) {
         machinery_->tuner.begin(steps);
 
     Stepped result;
+    SnapshotTaker snapshots(fleet_, problem_, options);
     const Tuner::Advance advance = [&](Index count) {
         for (const Index end = result.steps + count; result.steps < end;) {
             const Index taken = stepper.take_rounds(end - result.steps);
             result.steps += taken;
             progress.add(taken);
+            snapshots.tend(stepper.next_step());
         }
     };
-    SnapshotTaker snapshots(fleet_, problem_, options.on_snapshot);
     while (result.steps < steps && !result.converged) {
         const Index to_check = steps_to_multiple(stepper.next_step(), options.tolerance ? options.check_every : 0);
         const Index to_snapshot = steps_to_multiple(stepper.next_step(), options.snapshot_every);

@@ -137,7 +137,10 @@ private:
         const std::string_view name = take();
         const int field = problem_.find_field(name);
         if (field < 0 || problem_.fields[field].role != Role::updated)
-            throw source_.error(name, fmt::format("'{}' is not a field that the rule updates", name));
+            throw source_.error(name, fmt::format("'{}' is not a field that the rule updates{}", name,
+                                                  field >= 0 && problem_.fields[field].evolves()
+                                                      ? ": each step sets it"
+                                                      : "; add it with field(), or with --field and --out"));
         assigns_ = true;
         overwrite(next, fmt::format("_{}[0]", static_cast<char>('a' + field)));
     }

@@ -4,8 +4,11 @@
 
 namespace clfleet::stencil {
 
-SnapshotTaker::SnapshotTaker(Fleet fleet, const Problem& problem, const std::function<void(const Snapshot&)>& receive)
-    : fleet_(std::move(fleet)), problem_(problem), receive_(receive) {}
+SnapshotTaker::SnapshotTaker(Fleet fleet, const Problem& problem, const Stepping& options)
+    : fleet_(std::move(fleet)), problem_(problem), options_(options) {
+    if (!options.snapshot_folder.empty())
+        runtime::make_folder(*fleet_.state(), options.snapshot_folder, "snapshot");
+}
 
 void SnapshotTaker::copy_aside(const runtime::Piece& piece, std::span<const Use> uses) {
     device::Device& device = piece.device;
@@ -35,7 +38,10 @@ void SnapshotTaker::deliver(Index step) {
                            "clEnqueueReadBuffer");
     }
     snapshot.fields.assign(host_.begin(), host_.end());
-    receive_(snapshot);
+    if (files_)
+        files_->write(snapshot);
+    if (options_.on_snapshot)
+        options_.on_snapshot(snapshot);
 }
 
 void SnapshotTaker::take(const Stepper& stepper) {
@@ -45,19 +51,48 @@ void SnapshotTaker::take(const Stepper& stepper) {
         if (problem_.fields[field].evolves())
             uses.push_back(in(stepper.present(field), own));
     host_.resize(uses.size());
+    if (!options_.snapshot_folder.empty()) {
+        files_.emplace(fleet_, problem_, stepper, options_.snapshot_folder);
+        writing_ = {stepper.next_step(), stepper.next_step()};
+    }
+    const bool wanted = files_ || options_.on_snapshot;
     runtime::run(*fleet_.state(), stepper.task("the stencil's snapshot", uses), [&](const runtime::Piece& piece) {
-        if (receive_)
+        if (wanted)
             copy_aside(piece, uses);
     });
-    if (receive_)
+    if (wanted)
         delivery_ = std::async(std::launch::async, &SnapshotTaker::deliver, this, stepper.next_step());
 }
 
-void SnapshotTaker::finish() {
+void SnapshotTaker::tend(Index step) {
+    if (!writing_ || step < writing_->last)
+        return;
+    // Asking costs a message, so each wait is as long as all before it.
+    writing_->last = step + (step - writing_->first);
+    const int busy = delivery_.wait_for(std::chrono::seconds(0)) == std::future_status::ready ? 0 : 1;
+    if (std::ranges::max(fleet_.state()->allgather(busy)) == 0)
+        publish();
+}
+
+void SnapshotTaker::await_delivery() {
     fleet_.together([this] {
         if (delivery_.valid())
             delivery_.get();
     });
+}
+
+void SnapshotTaker::publish() {
+    writing_.reset();
+    await_delivery();
+    files_->collect();
+    delivery_ = std::async(std::launch::async, &SnapshotFiles::publish, &*files_);
+}
+
+void SnapshotTaker::finish() {
+    if (writing_)
+        publish();
+    await_delivery();
+    files_.reset();
     copies_.clear();
 }
 
