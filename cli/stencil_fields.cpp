@@ -73,8 +73,8 @@ void StencilFields::check_sources() const {
             throw UsageError(fmt::format("--out {0}={1} needs first values: add --field {0}=FILE.npy", name, output));
         const std::size_t of = find(follows);
         if (!follows.empty() && (of == fields_.size() || fields_[of].output.empty() || !fields_[of].follows.empty()))
-            throw UsageError(fmt::format("--previous {}={} must end in a field that the rule updates, such as u", name,
-                                         follows));
+            throw UsageError(
+                fmt::format("--previous {}={} must end in a field that the rule updates, such as u", name, follows));
     }
 }
 
@@ -85,9 +85,10 @@ void StencilFields::check_outputs(bool checkpointed) const {
                 throw UsageError(
                     fmt::format("'{}' and '{}' would both be saved as '{}'", field.name, other.name, field.output));
             if (checkpointed && !outputs_.empty() && field.output != "-" && same_place(field.output, other.input))
-                throw UsageError(fmt::format("'{}' is both an input and one of several outputs, so a job killed between "
-                                             "those could not resume: save to another file",
-                                             field.output));
+                throw UsageError(
+                    fmt::format("'{}' is both an input and one of several outputs, so a job killed between "
+                                "those could not resume: save to another file",
+                                field.output));
         }
     }
 }

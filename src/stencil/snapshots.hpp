@@ -6,7 +6,8 @@
 
 namespace clfleet::stencil {
 
-/// Copies the evolving fields aside on their devices, and from there hands them to the user, and to files, on another thread.
+/// Copies the evolving fields aside on their devices, and from there hands them to the user, and to files, on another
+/// thread.
 class SnapshotTaker {
 public:
     /// Collective. `problem` and `options` must outlive it.

@@ -117,8 +117,8 @@ TEST(StencilCommand, ABadRuleIsReportedOnceAtItsLine) {
     const Scratch scratch;
     scratch.write("bad.cl", "float left = u(-1);\nreturn left + missing;\n");
     ASSERT_EQ(scratch.python("import numpy; numpy.save('in.npy', numpy.ones(50, 'f4'))").status, 0);
-    const Outcome outcome =
-        scratch.shell("CLFLEET_QUIET=1 clfleet stencil in.npy out.npy --rule bad.cl --steps 1 --ranks 2 --checkpoint s");
+    const Outcome outcome = scratch.shell(
+        "CLFLEET_QUIET=1 clfleet stencil in.npy out.npy --rule bad.cl --steps 1 --ranks 2 --checkpoint s");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("bad.cl:2"), HasSubstr("missing")));
     EXPECT_EQ(outcome.err.find("clfleet: "), outcome.err.rfind("clfleet: ")) << outcome.err;
