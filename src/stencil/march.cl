@@ -46,7 +46,9 @@ _INLINE uint opaque(uint value) {
     RULE_AT(edge ? PLACE_Z(LEVEL_Z(t)) : LEVEL_Z(t), edge ? PLACE_Y(y + j) : y + j, edge ? PLACE_X(x + i) : x + i,     \
             t - 1)
 #define BIT(j, i) (1u << ((j)*CELLS_X + (i)))
-#define BEGIN_LEVEL(t) kept = edge ? opaque(kept_levels >> (t - 1) & 1 ? ~0u : kept_cells) : 0;
+#define BEGIN_LEVEL(t)                                                                                                 \
+    ASK_MEMORY(t)                                                                                                      \
+    kept = edge ? opaque(kept_levels >> (t - 1) & 1 ? ~0u : kept_cells) : 0;
 #define IDLE(t) (edge && t > steps)
 #define KEPT(j, i) (kept & BIT(j, i))
 #define FLIPPED(i, n) (edge && wrap(i, 2 * n) >= n)
@@ -75,11 +77,22 @@ _INLINE uint opaque(uint value) {
 #define DISTANCE(ahead, j, w) ((long)(ahead)*SLICE_SIZE + (long)(j)*nx + (w)*WORD)
 #define WORD_AT(f, ahead, j, w) (edge ? WORD_AT_EDGE(f, ahead, j, w) : INSIDE(f) + DISTANCE(ahead, j, w) + cell)
 
-#define IS_NEEDED(f, j, w) (MARGIN_NEEDS_##f || (true_cells & BIT(j, w * WORD)))
+#define IS_NEEDED(f, j, w)                                                                                             \
+    (MARGIN_NEEDS_##f || ((true_cells & BIT(j, w * WORD)) && within(z + entering - DELAY_##f, chunk_first, chunk_last)))
 #define LOAD(f)                                                                                                        \
     EACH_WORD if (IS_NEEDED(f, j, w)) loading##f[j][w] = *(global const bits##f*)WORD_AT(f, entering - DELAY_##f, j, w);
 #define LOOK_AHEAD(f)                                                                                                  \
     EACH(j, CELLS_Y) if (IS_NEEDED(f, j, 0)) FETCH_INTO_CACHE(WORD_AT(f, entering + AHEAD - DELAY_##f, j, 0));
+// A group's warps all store at the end of a turn. Loads that followed at once would queue behind those stores, and the
+// traffic through local memory behind both, so a long turn asks in its middle.
+#define ASKING_LEVEL (AXES == 3 && LEVELS > 2 ? 2 : 0)
+#define ASK_MEMORY(t)                                                                                                  \
+    if (AXES > 1 && t == ASKING_LEVEL) {                                                                               \
+        FIELDS(LOAD)                                                                                                   \
+        if (AHEAD > 0) {                                                                                               \
+            FIELDS(LOOK_AHEAD)                                                                                         \
+        }                                                                                                              \
+    }
 #define ARRIVE(f)                                                                                                      \
     const uint zeros##f = !edge || !HAS_ZEROS ? 0 : opaque(IS_ZERO(z - DELAY_##f, 0, 0) ? ~0u : zero_cells);           \
     word##f arrived##f[CELLS_Y][WORDS];                                                                                \
@@ -123,12 +136,7 @@ _INLINE uint opaque(uint value) {
         const uint kept_levels = edge ? idle_levels | kept_planes(z, nz) : 0;                                          \
         uint kept;                                                                                                     \
         FIELDS(ARRIVE)                                                                                                 \
-        if (AXES > 1) {                                                                                                \
-            FIELDS(LOAD)                                                                                               \
-        }                                                                                                              \
-        if (AHEAD > 0) {                                                                                               \
-            FIELDS(LOOK_AHEAD)                                                                                         \
-        }                                                                                                              \
+        ASK_MEMORY(0)                                                                                                  \
         EVOLVING(DECLARE_RESULT)                                                                                       \
         ADVANCE_LEVELS                                                                                                 \
         EVOLVING(STORE)                                                                                                \
