@@ -21,6 +21,11 @@ std::map<std::string_view, Entry>& benchmarks() {
     return all;
 }
 
+std::map<std::string_view, void (*)()>& children() {
+    static std::map<std::string_view, void (*)()> all;
+    return all;
+}
+
 int usage() {
     fmt::print(stderr, "usage: [mpirun -n RANKS] clfleet-bench BENCHMARK... [NAME=VALUE]...\n");
     for (const auto& [name, entry] : benchmarks())
@@ -32,6 +37,10 @@ int usage() {
 
 Benchmark::Benchmark(std::string_view name, std::string_view summary, void (*body)(const Run&)) noexcept {
     benchmarks()[name] = {summary, body};
+}
+
+Child::Child(std::string_view name, void (*body)()) noexcept {
+    children()[name] = body;
 }
 
 std::string Run::text_parameter(std::string_view name, std::string_view otherwise) const {
@@ -79,6 +88,10 @@ int main(int argc, char** argv) try {
     std::vector<std::string> parameters;
     for (const std::string word : std::span(argv + 1, argc - 1))
         (word.find('=') == std::string::npos ? names : parameters).push_back(word);
+    if (names.size() == 2 && names[0] == "--child") {
+        children().at(names[1])();
+        return 0;
+    }
     if (names.empty() || !std::ranges::all_of(names, [](const auto& name) { return benchmarks().contains(name); }))
         return usage();
 

@@ -34,4 +34,9 @@ struct Benchmark {
     Benchmark(std::string_view name, std::string_view summary, void (*body)(const Run&)) noexcept;
 };
 
+/// Defining one of these lets a benchmark time a whole process, `clfleet-bench --child NAME`, that runs only `body`.
+struct Child {
+    Child(std::string_view name, void (*body)()) noexcept;
+};
+
 } // namespace clfleet::bench

@@ -44,7 +44,7 @@ public:
         fs::remove_all(path_, ignored);
     }
 
-    fs::path operator/(const char* name) const { return path_ / name; }
+    fs::path operator/(std::string_view name) const { return path_ / name; }
 
     /// Runs `script` in the folder, with this program's neighbours on the PATH.
     void shell(const std::string& script) const {
@@ -61,8 +61,8 @@ public:
     }
 
     /// The median seconds of `work`, which makes the file "out" afresh each time.
-    [[nodiscard]] double seconds(const std::function<void()>& work) const {
-        std::array<double, repeats> times{};
+    [[nodiscard]] double seconds(const std::function<void()>& work, int count = repeats) const {
+        std::vector<double> times(count);
         for (double& time : times) {
             const auto start = std::chrono::steady_clock::now();
             work();
@@ -70,7 +70,7 @@ public:
             fs::remove(path_ / "out");
         }
         std::ranges::sort(times);
-        return times[repeats / 2];
+        return times[count / 2];
     }
 
 private:
