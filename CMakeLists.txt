@@ -24,6 +24,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT REQUIRED)
 
 include(cmake/embed.cmake)
+include(cmake/unity.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(BUILD_TESTS OFF) # the loader's option, whose name another project may use
 endif()
@@ -34,6 +35,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(clfleet STATIC ${sources})
 add_library(clfleet::clfleet ALIAS clfleet)
 clfleet_embed(clfleet src)
+clfleet_unity(clfleet)
+# Its macros must come before the first OpenCL header.
+set_source_files_properties(src/distributedcl/local_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_features(clfleet PUBLIC cxx_std_20)
 target_include_directories(clfleet PUBLIC ${public_headers} PRIVATE src ${XXHASH_INCLUDE_DIR})
 target_include_directories(clfleet SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})

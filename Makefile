@@ -37,7 +37,6 @@ test-packaging:
 
 lint:
 	@scripts/install-packages build test lint
-	@$(MAKE) configure CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	scripts/check-layers
 	BUILD=$(BUILD) scripts/lint
 

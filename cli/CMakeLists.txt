@@ -4,6 +4,7 @@ find_package(PNG REQUIRED)
 
 file(GLOB world_sources CONFIGURE_DEPENDS world/*.cpp)
 add_library(clfleet-world STATIC ${world_sources})
+clfleet_unity(clfleet-world)
 target_include_directories(clfleet-world INTERFACE .)
 target_link_libraries(clfleet-world PUBLIC clfleet PRIVATE fmt::fmt PNG::PNG)
 # The loops over cells need the vectoriser.
@@ -14,14 +15,22 @@ clfleet_embed(clfleet-heat .)
 target_include_directories(clfleet-heat INTERFACE .)
 target_link_libraries(clfleet-heat PUBLIC clfleet)
 
+# Optimising these, with CLI11 and JSON in them, would take most of the folder's build time, to save microseconds.
+set(unhurried_sources parser.cpp devices.cpp device_report.cpp doctor.cpp)
+list(TRANSFORM unhurried_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+add_library(clfleet-unhurried OBJECT ${unhurried_sources})
+clfleet_unity(clfleet-unhurried)
+target_compile_options(clfleet-unhurried PRIVATE -O0)
+target_compile_definitions(clfleet-unhurried PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clfleet-unhurried PRIVATE clfleet fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${world_sources} ${CMAKE_CURRENT_SOURCE_DIR}/heat/rules.cpp)
+list(REMOVE_ITEM sources ${world_sources} ${unhurried_sources} ${CMAKE_CURRENT_SOURCE_DIR}/heat/rules.cpp)
 add_executable(clfleet-cli ${sources})
 set_target_properties(clfleet-cli PROPERTIES OUTPUT_NAME clfleet)
 clfleet_embed(clfleet-cli .)
-target_compile_definitions(clfleet-cli PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}"
-                                               CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(clfleet-cli PRIVATE clfleet-heat clfleet-world fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
-# Optimising these would take most of the folder's build time, to save microseconds.
-set_source_files_properties(parser.cpp devices.cpp device_report.cpp doctor.cpp PROPERTIES COMPILE_OPTIONS -O0)
+clfleet_unity(clfleet-cli)
+target_compile_definitions(clfleet-cli PRIVATE CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+target_link_libraries(clfleet-cli PRIVATE clfleet-unhurried clfleet-heat clfleet-world fmt::fmt
+                                          nlohmann_json::nlohmann_json)
 set_source_files_properties(config.cpp PROPERTIES COMPILE_DEFINITIONS CLFLEET_LIB="lib${LIB_SUFFIX}")

@@ -43,6 +43,7 @@ function(clfleet_test_program target)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${target} ${sources})
   clfleet_embed(${target} .)
+  clfleet_unity(${target})
   # Tests compile three times as fast unoptimised.
   target_compile_options(${target} PRIVATE -O0)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)

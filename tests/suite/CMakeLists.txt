@@ -1,5 +1,6 @@
 file(GLOB problems CONFIGURE_DEPENDS problems/*.cpp)
 add_library(clfleet-suite STATIC ${problems})
+clfleet_unity(clfleet-suite)
 clfleet_embed(clfleet-suite kernels)
 clfleet_embed(clfleet-suite ${PROJECT_SOURCE_DIR}/examples/nbody)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl ${PROJECT_SOURCE_DIR}/examples/nbody/*.cl)
