@@ -20,6 +20,14 @@ double our_rate(const Run& run, const StencilCase& work, Stencil& stencil) {
     return ours;
 }
 
+/// A step reads three fields and writes one, which is the traffic of two copies.
+double wave_ceiling(const Run& run, const AnyArray& from, AnyArray to) {
+    return rate(run, from.size(), 20, [&](Index steps) {
+        for (Index copies = 0; copies < 2 * steps; ++copies)
+            to.copy_from(from);
+    });
+}
+
 void against_one_step(const Run& run, const std::vector<StencilCase>& cases) {
     constexpr Index checked_steps = 29;
     for (const StencilCase& work : cases) {
@@ -33,7 +41,10 @@ void against_one_step(const Run& run, const std::vector<StencilCase>& cases) {
         require_close(fields[0], by_hand.result(), 1e-3, title(work));
         const double baseline = rate(run, work.shape.size(), steps_for(run, work.shape.size(), 100, 0.5),
                                      [&](Index steps) { by_hand.advance(steps); });
-        run.report(title(work), our_rate(run, work, stencil), "one step a launch", baseline, "Gcell/s");
+        const double ours = our_rate(run, work, stencil);
+        run.report(title(work), ours, "one step a launch", baseline, "Gcell/s");
+        if (work.fields == StencilCase::Fields::wave && work.shape.size() > 1 << 26)
+            run.report(title(work), ours, "memory ceiling", wave_ceiling(run, fields[0], fields[1]), "Gcell/s");
     }
 }
 

@@ -54,7 +54,7 @@ public:
         for (const Choice& choice : choices_) {
             const auto alike = [&](const Choice& other) { return other.tiling.steps == choice.tiling.steps; };
             if (best.size() < most_choices && choice.seconds < 1.5 * choices_.front().seconds &&
-                std::count_if(best.begin(), best.end(), alike) < 2)
+                std::count_if(best.begin(), best.end(), alike) < 3)
                 best.push_back(choice);
         }
         return best;

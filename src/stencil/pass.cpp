@@ -43,6 +43,14 @@ PassKernel::PassKernel(const Problem& problem, const Tiling& tiling, const devic
     kernel_for(word_for({.steps = tiling.steps}));
 }
 
+bool PassKernel::can_launch() const {
+    // NVIDIA's driver understates the size of a group, and there the limit on registers settles it.
+    return target_.ptx ||
+           std::cmp_greater_equal(device::query<std::size_t>(clGetKernelWorkGroupInfo, kernels_.begin()->second.get(),
+                                                             device_.id(), CL_KERNEL_WORK_GROUP_SIZE),
+                                  tiling_.items);
+}
+
 int PassKernel::word_for(const Pass& pass) const {
     Index word = std::gcd(widest_word(problem_, tiling_), problem_.extent[X]);
     if (problem_.axes > 1)
@@ -74,18 +82,18 @@ void PassKernel::enqueue(const Pass& pass) {
         laid_out_for_ = {pass.slices.size(), pass.steps};
         layout_ = lay_out(problem_, tiling_, target_, pass.slices.size(), pass.steps);
     }
-    std::vector<cl_long> numbers{problem_.extent[Z], problem_.extent[Y], problem_.extent[X], pass.slices.first,
-                                 pass.slices.last,   layout_.span[Z],    layout_.span[Y],    layout_.span[X],
-                                 layout_.tiles[Y],   layout_.tiles[X],   pass.steps,         pass.first_step};
+    numbers_ = {problem_.extent[Z], problem_.extent[Y], problem_.extent[X], pass.slices.first,
+                pass.slices.last,   layout_.span[Z],    layout_.span[Y],    layout_.span[X],
+                layout_.tiles[Y],   layout_.tiles[X],   pass.steps,         pass.first_step};
     for (const FieldViews& field : pass.fields)
-        numbers.insert(numbers.end(), {field.in.start, field.before.start, field.after.start, field.out.start});
+        numbers_.insert(numbers_.end(), {field.in.start, field.before.start, field.after.start, field.out.start});
 
     cl_kernel kernel = kernel_for(word_for(pass));
     cl_uint position = 0;
     const auto add = [&](std::size_t size, const void* value) {
         device_.check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
     };
-    add(numbers.size() * sizeof(cl_long), numbers.data());
+    add(numbers_.size() * sizeof(cl_long), numbers_.data());
     for (const FieldViews& field : pass.fields) {
         add(sizeof(cl_mem), &field.in.buffer);
         if (problem_.wraps()) {

@@ -44,6 +44,8 @@ public:
     PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device);
 
     [[nodiscard]] const Tiling& tiling() const { return tiling_; }
+    /// False if the compiled kernel needs more of a compute unit than one work-group may have.
+    [[nodiscard]] bool can_launch() const;
     /// On the device's queue, with the parameters' present values.
     void enqueue(const Pass& pass);
 
@@ -58,6 +60,8 @@ private:
     /// The slices and steps of the last pass, which the next usually repeats.
     std::pair<Index, int> laid_out_for_;
     Layout layout_;
+    /// The kernel's first argument.
+    std::vector<cl_long> numbers_;
     /// By the cells in a word.
     std::map<int, device::KernelHandle> kernels_;
 };

@@ -53,6 +53,10 @@ void Stepper::follow(const Schedule& schedule) {
     schedule_ = schedule;
 }
 
+bool Stepper::can_launch() const {
+    return std::ranges::all_of(devices_, [](const DeviceState& device) { return device.kernel->can_launch(); });
+}
+
 runtime::Task Stepper::task(std::string_view name, std::span<const Use> uses) const {
     return {.name = name, .identity = identity_, .indices = {.range = {0, problem_.slices()}}, .uses = uses};
 }
@@ -176,7 +180,7 @@ void Stepper::enqueue_batch(const runtime::Piece& piece, Index rounds, Index ste
 Index Stepper::take_rounds(Index most) {
     const Index steps = std::min(most, schedule_.round_steps);
     // A small grid in one piece is done sooner than a task is planned and flushed, so one task takes many rounds.
-    const Index batch = divided_ ? 1 : std::clamp<Index>((Index{1} << 24) / problem_.cells(), 1, 32);
+    const Index batch = divided_ ? 1 : std::clamp<Index>((Index{1} << 26) / problem_.cells(), 1, 128);
     const Index rounds = std::min(most / steps, batch);
     if (copies_ends())
         copy_ends(problem_.halo(steps));
@@ -185,7 +189,8 @@ Index Stepper::take_rounds(Index most) {
     work.items_per_index = schedule_.overlap ? problem_.slice_size() * steps : 0;
     runtime::run(*fleet_.state(), work, [&](const runtime::Piece& piece) { enqueue_batch(piece, rounds, steps); });
 
-    for (Index round = 0; round < rounds; ++round)
+    // Arrays take turns in twos and threes, so six rounds bring them all back.
+    for (Index round = 0; round < rounds % 6; ++round)
         for (int field = 0; field < problem_.field_count(); ++field)
             if (const int other = partner(field, steps); other >= 0)
                 runtime::swap_contents(fields_[field].present, fields_[other].next);

@@ -28,6 +28,8 @@ public:
     void begin(Index first_step);
     /// Builds the kernels that the schedule lacks, and follows it from now on. Local.
     void follow(const Schedule& schedule);
+    /// Whether this rank's devices can run the present schedule's kernels. Local.
+    [[nodiscard]] bool can_launch() const;
     /// Enqueues one or a few rounds, of at most `most` steps in all, and returns how many steps that is.
     Index take_rounds(Index most);
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
+#include <numeric>
 
 namespace clfleet::stencil {
 namespace {
@@ -15,29 +15,37 @@ constexpr double trial_seconds = 0.02;
 /// A kernel that no cache holds, until one has been seen to take longer.
 constexpr double usual_build_seconds = 2;
 
-/// The seconds that the slowest rank takes.
-double time_together(runtime::FleetState& fleet, const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const std::vector<double> all =
-        fleet.allgather(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    return *std::max_element(all.begin(), all.end());
-}
-
 } // namespace
 
-Tuner::Tuner(Fleet fleet, const Problem& problem, Stepper& stepper)
-    : fleet_(std::move(fleet)), problem_(problem), stepper_(stepper), cache_(fleet_.state()->settings()),
-      slices_each_(divide_up(problem.slices(), fleet_.device_count())), search_({}, {}, true),
-      build_seconds_(usual_build_seconds) {
+Tuner::Tuner(Fleet fleet, const Problem& problem, Stepper& stepper, Clock clock)
+    : fleet_(std::move(fleet)), problem_(problem), stepper_(stepper), clock_(std::move(clock)),
+      cache_(fleet_.state()->settings()), slices_each_(divide_up(problem.slices(), fleet_.device_count())),
+      search_({}, {}, true), build_seconds_(usual_build_seconds) {
     for (const auto& device : fleet_.state()->devices()) {
         targets_.push_back(describe(*device));
         choices_.push_back(choose_tilings(problem, targets_.back(), slices_each_));
     }
     agree();
     search_ = first_search();
-    search_.restore(fleet_.broadcast(fleet_.rank() == 0 ? cache_.load(record_key()).value_or("") : ""));
+    record_key_ = record_key();
+    search_.restore(fleet_.broadcast(fleet_.rank() == 0 ? cache_.load(record_key_).value_or("") : ""));
     step_seconds_ = agreed_[search_.best().choice].seconds;
+}
+
+std::vector<double> Tuner::time_each_rank(const std::function<void()>& work) const {
+    const auto start = clock_();
+    work();
+    return fleet_.state()->allgather(std::chrono::duration<double>(clock_() - start).count());
+}
+
+double Tuner::time_together(const std::function<void()>& work) const {
+    return std::ranges::max(time_each_rank(work));
+}
+
+/// Of a small message. What a rank that comes early waits longer, one that comes late waits less.
+double Tuner::measure_latency() const {
+    const std::vector<double> waits = time_each_rank([&] { (void)fleet_.state()->allgather(char{}); });
+    return std::accumulate(waits.begin(), waits.end(), 0.0) / static_cast<double>(waits.size());
 }
 
 /// Devices of different kinds have different lists; a short list repeats its last entry.
@@ -67,6 +75,8 @@ void Tuner::agree() {
         all.merge(offer);
     agreed_.assign(all.choices.begin(), all.choices.begin() + all.count);
     built_.resize(all.count);
+    for (std::vector<Choice>& list : choices_)
+        list.resize(all.count, Choice(list.back()));
 }
 
 /// Rounds of several passes need buffers between them. That suits only small grids, but only those wait for halos.
@@ -80,26 +90,35 @@ int Tuner::most_passes(int choice) const {
     return fleet_.device_count() == 1 || each == 0 ? 1 : static_cast<int>(std::max<Index>(deepest / each, 1));
 }
 
-/// Starts with the halo whose repeated work balances a guess at the wait for an exchange.
+/// Starts with the halo whose repeated work best balances the wait for an exchange.
 Search Tuner::first_search() const {
     std::vector<int> limits(agreed_.size());
     for (int choice = 0; choice < std::ssize(limits); ++choice)
         limits[choice] = most_passes(choice);
-    const double exchange_seconds = fleet_.ranks() > 1 ? 600e-6 : 60e-6;
-    const auto step_seconds = [&](int passes) {
-        const Index steps = Index{passes} * agreed_[0].steps;
-        return exchange_seconds / static_cast<double>(steps) +
-               agreed_[0].seconds * static_cast<double>(problem_.halo(steps)) / static_cast<double>(slices_each_);
+    // A guess at what the devices lose in any case, and the time on the network, which the interior can hide.
+    const double stall_seconds = fleet_.ranks() > 1 ? 600e-6 : 60e-6;
+    const double network_seconds = limits[0] > 1 ? 2 * measure_latency() : 0;
+    const auto step_seconds = [&](Tuning tuning) {
+        const Index steps = Index{tuning.passes} * agreed_[0].steps;
+        const double computing = agreed_[0].seconds * static_cast<double>(steps);
+        const double depth = static_cast<double>(problem_.halo(steps)) / static_cast<double>(slices_each_);
+        const double hidden = tuning.overlap ? computing * std::max(1 - 2 * depth, 0.0) : 0;
+        // Edges that run apart repeat the interior's work as well as the neighbours'.
+        const double repeated = computing * depth * (tuning.overlap && tuning.passes > 1 ? 3 : 1);
+        return (stall_seconds + std::max(network_seconds - hidden, 0.0) + repeated) / static_cast<double>(steps);
     };
-    int passes = 1;
-    while (2 * passes <= limits[0] && step_seconds(2 * passes) < step_seconds(passes))
-        passes *= 2;
-    return {{.passes = passes, .overlap = passes == 1}, limits, fleet_.device_count() == 1};
+    Tuning start;
+    for (int passes = 2; passes <= limits[0]; passes *= 2)
+        for (const bool overlap : {false, true})
+            if (const Tuning tuning{.passes = passes, .overlap = overlap}; step_seconds(tuning) < step_seconds(start))
+                start = tuning;
+    return {start, limits, fleet_.device_count() == 1};
 }
 
 std::string Tuner::record_key() const {
     runtime::FleetState& fleet = *fleet_.state();
-    std::string key = fmt::format("stencil tuning {}", identify(problem_));
+    // The first guess at the depth stands for the link.
+    std::string key = fmt::format("stencil tuning {} {}", identify(problem_), search_.best().passes);
     for (const runtime::Member& member : fleet.members())
         key += fmt::format("|{} {} {}", member.model, member.rank, fleet.channel().host_of(member.rank));
     for (const Choice& choice : choices_.front())
@@ -110,7 +129,7 @@ std::string Tuner::record_key() const {
 Schedule Tuner::schedule(Tuning tuning) const {
     Schedule result{.round_steps = Index{tuning.passes} * agreed_[tuning.choice].steps, .overlap = tuning.overlap};
     for (const std::vector<Choice>& list : choices_)
-        result.tilings.push_back(list[std::min<std::size_t>(tuning.choice, list.size() - 1)].tiling);
+        result.tilings.push_back(list[tuning.choice].tiling);
     return result;
 }
 
@@ -118,12 +137,23 @@ void Tuner::follow(Tuning tuning) {
     const auto build = [&] { stepper_.follow(schedule(tuning)); };
     if (built_[tuning.choice])
         return build();
-    build_seconds_ = std::max(build_seconds_, time_together(*fleet_.state(), [&] { fleet_.together(build); }));
+    build_seconds_ = std::max(build_seconds_, time_together([&] { fleet_.together(build); }));
     built_[tuning.choice] = true;
+    if (!std::ranges::min(fleet_.state()->allgather(char{stepper_.can_launch()}))) {
+        simplify(tuning.choice);
+        fleet_.together(build);
+    }
+}
+
+/// For a choice whose kernel turned out too large for some device.
+void Tuner::simplify(int choice) {
+    for (std::size_t number = 0; number < targets_.size(); ++number)
+        choices_[number][choice].tiling = direct_tiling(targets_[number]);
+    agreed_[choice].steps = 1;
 }
 
 void Tuner::begin(Index steps) {
-    spent_seconds_ = 0;
+    earlier_steps_ += std::exchange(certain_steps_, 0);
     if (steps > 1)
         return follow(search_.best());
     // A GPU takes a single step as fast with the kernel that is the quickest to build.
@@ -140,13 +170,14 @@ Index Tuner::trial_steps(Tuning tuning) const {
     return round * (3 + static_cast<Index>(trial_seconds / step_seconds_) / round);
 }
 
-std::optional<Tuning> Tuner::affordable_trial(Index available, Index certain) const {
-    const double left = tuning_allowance(static_cast<double>(certain) * step_seconds_) - spent_seconds_;
+std::optional<Tuning> Tuner::affordable_trial(Index available) const {
+    const double left =
+        tuning_allowance(static_cast<double>(earlier_steps_ + certain_steps_) * step_seconds_) - spent_seconds_;
     for (const Tuning tuning : search_.untried()) {
         // At worst, a neighbour should be half as slow again.
         const double cost = 0.5 * static_cast<double>(trial_steps(tuning)) * step_seconds_ +
                             (built_[tuning.choice] ? 0 : build_seconds_);
-        if (cost <= left && trial_steps(tuning) + (measured_ ? 0 : trial_steps(search_.best())) <= available)
+        if (cost <= left && trial_steps(tuning) <= available)
             return tuning;
     }
     return {};
@@ -158,7 +189,7 @@ double Tuner::time_steps(Tuning tuning, const Advance& advance) {
     const Index timed = trial_steps(tuning) - round;
     advance(round);
     fleet_.finish();
-    const double seconds = time_together(*fleet_.state(), [&] {
+    const double seconds = time_together([&] {
         advance(timed);
         fleet_.finish();
     });
@@ -168,20 +199,23 @@ double Tuner::time_steps(Tuning tuning, const Advance& advance) {
 Index Tuner::explore(Index available, Index certain, const Advance& advance) {
     const Index start = stepper_.next_step();
     const auto taken = [&] { return stepper_.next_step() - start; };
-    while (const std::optional<Tuning> trial = affordable_trial(available - taken(), certain)) {
-        if (!measured_) {
-            step_seconds_ = time_steps(search_.best(), advance);
-            measured_ = true;
-            continue;
-        }
+    certain_steps_ = certain;
+    // The model knows nothing of a slow link, so it may put the allowance far too low. Timing what runs anyway costs
+    // only two waits, which are nothing in a run of a dozen rounds.
+    if (const Index steps = trial_steps(search_.best());
+        !measured_ && !search_.untried().empty() && steps <= available && 4 * steps <= earlier_steps_ + certain) {
+        step_seconds_ = time_steps(search_.best(), advance);
+        measured_ = true;
+    }
+    while (const std::optional<Tuning> trial = measured_ ? affordable_trial(available - taken()) : std::nullopt) {
         const double worth = static_cast<double>(trial_steps(*trial)) * step_seconds_;
         double seconds = 0;
-        spent_seconds_ += time_together(*fleet_.state(), [&] { seconds = time_steps(*trial, advance); }) - worth;
+        spent_seconds_ += time_together([&] { seconds = time_steps(*trial, advance); }) - worth;
         if (search_.record(*trial, seconds / step_seconds_))
             step_seconds_ = seconds;
         follow(search_.best());
         if (fleet_.rank() == 0)
-            cache_.store(record_key(), search_.save());
+            cache_.store(record_key_, search_.save());
     }
     return taken();
 }

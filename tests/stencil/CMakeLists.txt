@@ -1,5 +1,6 @@
 clfleet_test_program(stencil-tests)
 target_link_libraries(stencil-tests PRIVATE clfleet-heat)
+target_include_directories(stencil-tests PRIVATE ${PROJECT_SOURCE_DIR}/loader)
 # The serial loops must round as written, and some are long.
 target_compile_options(stencil-tests PRIVATE -ffp-contract=off)
 set_source_files_properties(serial_heat.cpp PROPERTIES COMPILE_OPTIONS -O2)
