@@ -40,7 +40,7 @@ void print_fits(const Run& run, const Measurements& measured) {
 void print_prediction(const Run& run, const Model& model) {
     std::string speed_ups;
     for (int devices = 4; devices <= most_devices; devices *= 4)
-        speed_ups += fmt::format(" {:>5.0f}", model.rate(devices) / model.rate(1));
+        speed_ups += fmt::format(" {:>6.3g}", model.rate(devices) / model.rate(1));
     run.fleet.print(fmt::format("{:<24}{} | {:>6} {:>6}", model.job().title(), speed_ups, model.rows_for(0.5),
                                 model.rows_for(0.8)));
 }
@@ -80,7 +80,7 @@ void check(const Run& run) {
     run.fleet.print(
         fmt::format("# measured network: {:.3g} µs, {:.3g} Gbit/s", network.latency * 1e6, network.bandwidth * 8e-9));
     for (const JobSamples& each : measured.jobs)
-        for (const Index rows : {each.job.side / 64, each.job.side / 8, each.job.side / 2})
+        for (const Index rows : {each.job.side / 8, each.job.side / 2, each.job.side * 2})
             run.report(fmt::format("{}, {} rows each", each.job.title(), rows),
                        time_step(run, each.job, rows * ranks).seconds * 1e6, "the model",
                        Model(measured, each, network).step_seconds(static_cast<double>(rows), ranks) * 1e6, "µs");
