@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure debug demo test test-packaging lint install deb clean
+.PHONY: all configure debug demo test test-mpich test-asan test-tsan test-packaging lint install deb clean
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -29,6 +29,20 @@ test:
 	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
+# With clang and MPICH, as Debian and Ubuntu name them.
+test-mpich:
+	@scripts/install-packages build test mpich
+	@CC=clang CXX=clang++ $(MAKE) test BUILD=$(BUILD)-mpich \
+	    CMAKE_FLAGS="-DMPI_EXECUTABLE_SUFFIX=.mpich $(CMAKE_FLAGS)"
+
+test-asan: SANITIZER = address
+test-tsan: SANITIZER = thread
+test-asan test-tsan:
+	@scripts/install-packages build test
+	@$(MAKE) all BUILD=$(BUILD)-$(SANITIZER) \
+	    CMAKE_FLAGS="-DCLFLEET_TESTS=ON -DCLFLEET_SANITIZE=$(SANITIZER) -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS)"
+	scripts/test-sanitized $(BUILD)-$(SANITIZER) --parallel $(JOBS)
+
 # FetchContent, MinGW and Wine, and as root the .deb, which is installed and removed.
 test-packaging:
 	@scripts/install-packages build test deb windows
@@ -49,4 +63,4 @@ deb:
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-debug
+	rm -rf $(BUILD) $(addprefix $(BUILD)-,debug mpich address thread)

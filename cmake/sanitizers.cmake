@@ -1,0 +1,20 @@
+# -DCLFLEET_SANITIZE=address (which includes undefined behaviour) or thread. See scripts/test-sanitized.
+set(CLFLEET_SANITIZE "" CACHE STRING "A sanitizer to build with: address or thread")
+if(NOT CLFLEET_SANITIZE)
+  return()
+endif()
+
+if(CLFLEET_SANITIZE STREQUAL address)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+  # As a shared library beside ASan's, g++'s UBSan ignores log_path.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(sanitizer_runtimes -static-libasan -static-libubsan)
+  endif()
+elseif(CLFLEET_SANITIZE STREQUAL thread)
+  set(sanitizers -fsanitize=thread)
+else()
+  message(FATAL_ERROR "CLFLEET_SANITIZE is '${CLFLEET_SANITIZE}', but must be address or thread.")
+endif()
+add_compile_options(${sanitizers} -g1 -fno-omit-frame-pointer)
+add_compile_definitions(_GLIBCXX_ASSERTIONS CLFLEET_SANITIZED)
+add_link_options(${sanitizers} ${sanitizer_runtimes})
