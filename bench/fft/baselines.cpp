@@ -3,6 +3,7 @@
 #include "fft/pass_spec.hpp"
 
 #include <clFFT.h>
+#include <dlfcn.h>
 #include <fftw3-mpi.h>
 
 #include <algorithm>
@@ -81,6 +82,10 @@ Transformer plan_fftw(const FftWork& work, unsigned threads) {
 }
 
 Transformer plan_fftw_mpi(Index side, bool transposed, unsigned threads) {
+#ifndef OPEN_MPI
+    if (dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world"))
+        throw Error("this FFTW was built for Open MPI, and clfleet for another MPI. Build both with the same one.");
+#endif
     fftwf_init_threads();
     fftwf_mpi_init();
     std::ptrdiff_t rows = 0;

@@ -96,23 +96,36 @@ Driver load(const std::string& library) {
     return {handle, device::list_handles<cl_platform_id>(list)};
 }
 
+std::string advice_to_add_file(const DriverEntry& entry) {
+    return fmt::format("write the line {} into a file whose name ends in .icd, in /etc/OpenCL/vendors or in a folder "
+                       "that you name, with a slash at its end, in OCL_ICD_VENDORS.",
+                       entry.library);
+}
+
+std::string remedy_for_passed_over(const DriverEntry& entry) {
+    if (entry.origin != Origin::file)
+        return "Not every OpenCL library reads that variable, so " + advice_to_add_file(entry);
+    // CUDA's library joins the variable and each file's name with nothing between them.
+    const std::string vendors = variable("OCL_ICD_VENDORS");
+    if (!vendors.empty() && !vendors.ends_with('/'))
+        return "Set OCL_ICD_VENDORS to that file's folder, with a slash at its end: the OpenCL library of the CUDA "
+               "toolkit accepts nothing else.";
+    return "Install an OpenCL library that reads .icd files (on Debian and Ubuntu: ocl-icd-libopencl1), and take any "
+           "other libOpenCL out of LD_LIBRARY_PATH.";
+}
+
 Finding hidden(const DriverEntry& entry) {
-    const std::string icd_file = fmt::format("write the line {} into a file in /etc/OpenCL/vendors whose name ends in "
-                                             ".icd, or in a folder that OCL_ICD_VENDORS names.",
-                                             entry.library);
     if (entry.origin == Origin::launcher)
         return {Severity::failure, "vanished",
                 fmt::format("the devices of {} vanish under the MPI launcher: it was given that driver in {}, but did "
                             "not pass it on.",
                             entry.library, entry.place),
-                "Export HWLOC_COMPONENTS=-opencl before mpirun, or use clfleet --ranks; or " + icd_file};
+                "Export HWLOC_COMPONENTS=-opencl before mpirun, or use clfleet --ranks; or " +
+                    advice_to_add_file(entry)};
     return {Severity::failure, "driver-entry",
             fmt::format("{} names the working driver {}, but the OpenCL library does not offer it.", entry.place,
                         entry.library),
-            entry.origin == Origin::file
-                ? "Install an OpenCL library that reads .icd files (on Debian and Ubuntu: ocl-icd-libopencl1), and "
-                  "take any other libOpenCL out of LD_LIBRARY_PATH."
-                : "Not every OpenCL library reads that variable, so " + icd_file};
+            remedy_for_passed_over(entry)};
 }
 
 } // namespace

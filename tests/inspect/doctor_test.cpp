@@ -13,7 +13,7 @@ const std::string own_vendors = R"sh(
 pocl=$(cat /etc/OpenCL/vendors/pocl.icd)
 mkdir vendors
 unset OCL_ICD_FILENAMES
-export OCL_ICD_VENDORS=$PWD/vendors
+export OCL_ICD_VENDORS=$PWD/vendors/
 )sh";
 
 std::string with_fault(std::string_view text, std::string_view replacement) {
@@ -85,6 +85,17 @@ TEST(Doctor, FindsADriverThatTheLauncherDidNotPassOn) {
         own_vendors + fmt::format("OCL_ICD_FILENAMES=$pocl {} 1 env -u OCL_ICD_FILENAMES clfleet doctor", mpirun));
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.out, ContainsRegex("vanish under the MPI launcher[^\n]*\n  remedy: Export HWLOC_COMPONENTS"));
+}
+
+TEST(Doctor, SaysWhyTheLibraryPassesOverAWorkingDriver) {
+    const Outcome outcome = Scratch().shell(own_vendors + R"sh(
+        echo $pocl >vendors/pocl.icd
+        export LD_LIBRARY_PATH=$FAULTY_OPENCL:$LD_LIBRARY_PATH FAULTY_BLIND=1
+        OCL_ICD_VENDORS=$PWD/vendors clfleet doctor
+        clfleet doctor)sh");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out, ContainsRegex("does not offer it.\n  remedy: Set OCL_ICD_VENDORS [^\n]* slash.*"
+                                           "does not offer it.\n  remedy: Install an OpenCL library"));
 }
 
 TEST(Doctor, ReportsAKernelThatDoesNotBuildOrIsWrong) {

@@ -20,5 +20,6 @@ clfleet_add_test(suite.devices3 suite-tests DEVICES 0,0,0 ENVIRONMENT CLFLEET_QU
 # Oclgrind finds stray accesses and races. It exits with 0 even then, so the test looks for its reports.
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)
 clfleet_add_test(suite.oclgrind suite-tests DEVICES 0,0,0 ARGS --gtest_filter=*Agrees*
-                 ENVIRONMENT OCL_ICD_VENDORS=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1 CLFLEET_CHECK=off CLFLEET_QUIET=1)
+                 ENVIRONMENT OCL_ICD_VENDORS=${OCLGRIND_ICD} OCL_ICD_FILENAMES=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1
+                             CLFLEET_CHECK=off CLFLEET_QUIET=1)
 set_tests_properties(suite.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "\tKernel: |OCLGRIND FATAL|Oclgrind")
