@@ -38,8 +38,8 @@ test-mpich:
 test-asan: SANITIZER = address
 test-tsan: SANITIZER = thread
 test-asan test-tsan:
-	@scripts/install-packages build test
-	@$(MAKE) all BUILD=$(BUILD)-$(SANITIZER) \
+	@scripts/install-packages build test sanitize
+	@CC=clang CXX=clang++ $(MAKE) all BUILD=$(BUILD)-$(SANITIZER) \
 	    CMAKE_FLAGS="-DCLFLEET_TESTS=ON -DCLFLEET_SANITIZE=$(SANITIZER) -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS)"
 	scripts/test-sanitized $(BUILD)-$(SANITIZER) --parallel $(JOBS)
 
