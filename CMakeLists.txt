@@ -37,8 +37,6 @@ add_library(clfleet STATIC ${sources})
 add_library(clfleet::clfleet ALIAS clfleet)
 clfleet_embed(clfleet src)
 clfleet_unity(clfleet)
-# Its macros must come before the first OpenCL header.
-set_source_files_properties(src/distributedcl/local_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_features(clfleet PUBLIC cxx_std_20)
 target_include_directories(clfleet PUBLIC ${public_headers} PRIVATE src ${XXHASH_INCLUDE_DIR})
 target_include_directories(clfleet SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
