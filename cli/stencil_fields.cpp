@@ -62,7 +62,7 @@ void StencilFields::check(bool checkpointed) {
     assign(inputs_, "--field", &Field::input);
     assign(outputs_, "--out", &Field::output);
     assign(followers_, "--previous", &Field::follows);
-    std::ranges::stable_partition(fields_, &std::string::empty, &Field::follows);
+    std::stable_partition(fields_.begin(), fields_.end(), [](const Field& field) { return field.follows.empty(); });
     check_sources();
     check_outputs(checkpointed);
 }
