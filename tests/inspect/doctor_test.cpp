@@ -25,8 +25,9 @@ TEST(Doctor, FindsOnlyTheRankWhoseCosineIsWrongForLargeArguments) {
     const Scratch scratch;
     const std::string doctor = "clfleet doctor --json --devices cpu";
     const std::string fault = with_fault("= cos(x);", "= cos(fabs(x) > 1e6f ? fmod(x, (REAL)(2 * M_PI)) : x);");
-    EXPECT_EQ(scratch.shell(fmt::format("{} 1 {} : -n 1 env {}{} > out.json", mpirun, doctor, fault, doctor)).status,
-              1);
+    // The faulty rank may get another OpenCL library than the healthy one, so offer only what all libraries read.
+    const std::string job = fmt::format("{} 1 {} : -n 1 env {}{} > out.json", mpirun, doctor, fault, doctor);
+    EXPECT_EQ(scratch.shell(own_vendors + "echo $pocl >vendors/pocl.icd\n" + job).status, 1);
     const Outcome checked = scratch.python(R"(
 import json
 report = json.load(open("out.json"))

@@ -89,7 +89,8 @@ TEST(Launch, PassesEveryKindOfArgument) {
 
 TEST(Launch, ResolvesTypedefsAndStructs) {
     std::vector<std::string> types;
-    for (const Parameter& parameter : idioms().kernel("mixed").parameters())
+    const Kernel mixed = idioms().kernel("mixed");
+    for (const Parameter& parameter : mixed.parameters())
         types.push_back(parameter.type.name());
     EXPECT_THAT(types, testing::ElementsAre("12-byte struct", "float", "12-byte struct", "float4", "float", "short",
                                             "ulong", "int", "int"));

@@ -22,7 +22,7 @@ read -ra flags <<<"$(pkg-config --cflags clew)"
 printf '#include <clew.h>\nint main(void) { return clewInit() || !clCreateSubBuffer; }\n' >old.c
 build "$CC" -DCL_TARGET_OPENCL_VERSION=110 old.c -o old "${flags[@]}"
 expect 0 '' ./old
-bindings=("$CXX" "$here/bindings.cpp" -Wno-missing-field-initializers) # a warning of opencl.hpp's own
+bindings=("$CXX" "$here/bindings.cpp" -Wno-missing-field-initializers -Wno-unused-function) # warnings of opencl.hpp's own
 build "${bindings[@]}" -o bindings -include clew.h "${flags[@]}"
 expect 0 '42' ./bindings
 build "${bindings[@]}" -o proxied -Iclew/include/proxy-opencl -DCL_HPP_TARGET_OPENCL_VERSION=120
