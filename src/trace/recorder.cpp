@@ -1,6 +1,6 @@
 #include "trace/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h> // clang cannot link to the format_to of a libfmt that g++ built
 
 #include <algorithm>
 #include <array>
