@@ -78,6 +78,7 @@ private:
 /// At the curves' ends, moved down where they would collide.
 std::string labels(const std::vector<Model>& models, const Plot& plot) {
     std::vector<std::pair<double, std::size_t>> heights;
+    heights.reserve(models.size());
     for (const Model& model : models)
         heights.emplace_back(plot.y(model.rate(most_devices)) + 4, heights.size());
     std::ranges::sort(heights);

@@ -50,7 +50,8 @@ std::string all_programs() {
                 text.insert(text.rfind('}'), "return 0;");
                 calls += fmt::format("if (place == \"{}\") return block{}::main();\n", block.place, count);
             } else {
-                text = "using namespace clfleet;\nstruct Piece : Context { int run() {\n" + text + "return 0; } };";
+                text = fmt::format(
+                    "using namespace clfleet;\nstruct Piece : Context {{ int run() {{\n{}return 0; }} }};", text);
             }
             code += fmt::format("namespace block{} {{\n{}\n}}\n", count++, text);
         }

@@ -4,6 +4,7 @@
 
 #include "support/scratch.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 namespace clfleet::test {
@@ -120,7 +121,7 @@ void expect_documented(const Scratch& scratch, const std::string& command, const
         std::string own = prose;
         for (const std::string& page : find_all(prose, "^\\| `clfleet " + inner + ".*\\]\\(([-a-z]+\\.md)"))
             own += whole("docs/" + page);
-        expect_documented(scratch, command + ' ' + inner, own);
+        expect_documented(scratch, fmt::format("{} {}", command, inner), own);
     }
 }
 
