@@ -91,7 +91,10 @@ std::vector<StencilCase> other_cases() {
           "u + 0.1f * ((c + c(-1,0)) * (u(-1,0) - u) + (c + c(1,0)) * (u(1,0) - u) + (c + c(0,-1)) * (u(0,-1) - u) + "
           "(c + c(0,1)) * (u(0,1) - u))",
           single, Fields::with_side},
-         {"nonlinear", plane, "0.2f * (u(-1,0) + u(0,-1) + u(0,1) + u(1,0)) + 0.1f * sin(u) * exp(-u) / (1 + u * u)"}});
+         {"nonlinear", plane, "0.2f * (u(-1,0) + u(0,-1) + u(0,1) + u(1,0)) + 0.1f * sin(u) * exp(-u) / (1 + u * u)"},
+         {"wave", {128, 128, 128}, eighth_order_wave(), single, Fields::wave, 4},
+         {"wave", {501, 499, 503}, eighth_order_wave(), single, Fields::wave, 4},
+         {"81-point-box", {200, 200}, box_mean(2, 4), single, Fields::one, 4}});
     return cases;
 }
 

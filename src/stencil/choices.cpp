@@ -19,6 +19,9 @@ constexpr Speeds gpu_speeds{128 * 2.4e9, 22e9, 5e-6};
 /// Its operations are on vectors.
 constexpr Speeds cpu_speeds{4e9, 6e9, 20e-6};
 
+/// A compute unit's share of what a GPU's cache can keep for rereading.
+constexpr Index cache_bytes_each = 128 << 10;
+
 /// Predicts the time of a step from the operations and the memory traffic of a pass.
 class Model {
 public:
@@ -70,7 +73,9 @@ private:
                              static_cast<double>(problem_.axes == 1 ? slices_ : problem_.slice_size());
         const double missed = tiling.form == Form::direct ? 0 : target_.cpu ? 1 : problem_.axes == 3 ? 0.5 : 0.3;
         const double ends = 1 + 2.0 * tiling.steps * problem_.rule.reach[Z] / static_cast<double>(layout.span[Z]);
-        const bool cached = tiling.form == Form::direct && problem_.slice_size() < 1 << 16;
+        const Index near_bytes =
+            (2 * problem_.rule.reach[Z] + tiling.unroll) * problem_.slice_size() * problem_.widest_cell();
+        const bool cached = tiling.form == Form::direct && near_bytes < target_.compute_units * cache_bytes_each;
         double bytes = 0;
         for (int field = 0; field < problem_.field_count(); ++field) {
             const bool again = !cached && (tiling.steps > 1 || problem_.rule.spreads(field));
@@ -125,7 +130,7 @@ int choose_unroll(const Problem& problem, double instructions) {
                                   [](const Tap& tap) { return tap.offset[Z] == 0 || tap.offset[X] == 0; });
     const int reach = problem.rule.reach[Z];
     for (const int unroll : {problem.axes == 2 && star && reach == 1 ? 2 : 2 * reach + 1, 3})
-        if (unroll * instructions < 2300)
+        if (unroll * instructions < 2300 && (problem.axes < 3 || unroll <= 5))
             return unroll;
     return 1;
 }
@@ -182,7 +187,11 @@ void consider_marching(const Problem& problem, const Target& target, Tiling tili
 void consider_gpu(const Problem& problem, const Target& target, Model& model) {
     constexpr std::size_t most_taps_in_registers = 130;
     const auto taps = static_cast<double>(problem.rule.taps.size());
-    model.consider(direct_tiling(target), gpu_operations(problem) + 4 * taps + 30);
+    for (Tiling direct = direct_tiling(problem, target); direct.unroll <= (problem.axes == 1 ? 1 : 4);
+         direct.unroll *= 2)
+        if (direct.unroll == 1 || direct.unroll * direct.cells_x * gpu_operations(problem) < 1200)
+            model.consider(direct, gpu_operations(problem) +
+                                       (8 * taps / direct.cells_x + 150.0 / direct.unroll) / direct.cells_x);
     if (problem.rule.taps.size() > most_taps_in_registers)
         return;
     for (const int cells_x : {2, 4, 8})
@@ -222,9 +231,12 @@ void consider_cpu(const Problem& problem, const Target& target, Model& model) {
 
 } // namespace
 
-Tiling direct_tiling(const Target& target) {
-    const int items = std::min(target.largest_group, 256);
-    return {.form = Form::direct, .lanes = items, .items = items, .unroll = 8, .registers = 32};
+Tiling direct_tiling(const Problem& problem, const Target& target) {
+    const int items = std::min(target.largest_group, 128);
+    const bool huge = problem.rule.cost > 2000;
+    const Index cells =
+        problem.axes == 1 || huge ? 1 : std::gcd(16 / std::max(problem.widest_cell(), 4), problem.extent[X]);
+    return {.form = Form::direct, .cells_x = static_cast<int>(cells), .lanes = items, .items = items, .registers = 128};
 }
 
 std::vector<Choice> choose_tilings(const Problem& problem, const Target& target, Index slices) {
@@ -232,7 +244,8 @@ std::vector<Choice> choose_tilings(const Problem& problem, const Target& target,
     (target.cpu ? consider_cpu : consider_gpu)(problem, target, model);
     std::vector<Choice> choices = model.shortlist();
     if (choices.empty()) {
-        model.consider(direct_tiling(target), problem.rule.cost + static_cast<double>(problem.rule.taps.size()));
+        model.consider(direct_tiling(problem, target),
+                       problem.rule.cost + static_cast<double>(problem.rule.taps.size()));
         choices = model.shortlist();
     }
     return choices;

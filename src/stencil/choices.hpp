@@ -17,6 +17,6 @@ inline constexpr std::size_t most_choices = 6;
 std::vector<Choice> choose_tilings(const Problem& problem, const Target& target, Index slices);
 
 /// One step a pass, for any rule on any device.
-Tiling direct_tiling(const Target& target);
+Tiling direct_tiling(const Problem& problem, const Target& target);
 
 } // namespace clfleet::stencil

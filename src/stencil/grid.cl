@@ -39,6 +39,14 @@ typedef struct {
     const Index tiles_y = pass.tiles_y, tiles_x = pass.tiles_x;                                                        \
     const int steps = pass.steps;
 
+// WORD cells, which memory moves as one.
+#define DEFINE_WORD(f)                                                                                                 \
+    typedef union {                                                                                                    \
+        bits##f bits;                                                                                                  \
+        stored##f cells[WORD];                                                                                         \
+    } word##f;
+FIELDS(DEFINE_WORD)
+
 #define BUFFER(name, type) , global type* UNALIASED name
 #define CELLS(buffer, f) (buffer##f + pass.starts[f].buffer)
 #if BOUNDARY_CUT == PERIODIC

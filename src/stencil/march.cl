@@ -61,12 +61,7 @@ _INLINE uint opaque(uint value) {
      : FLIPPED_X(i)       ? arrived##f[j][i / WORD].cells[WORD - 1 - i % WORD]                                         \
                           : arrived##f[j][i / WORD].cells[i % WORD])
 
-#define DECLARE_FIELD(f)                                                                                               \
-    typedef union {                                                                                                    \
-        bits##f bits;                                                                                                  \
-        stored##f cells[WORD];                                                                                         \
-    } word##f;                                                                                                         \
-    bits##f loading##f[CELLS_Y][WORDS] = {0};
+#define DECLARE_FIELD(f) bits##f loading##f[CELLS_Y][WORDS] = {0};
 
 #if AXES == 1
 #define WORD_AT_EDGE(f, ahead, j, w) (BASE(f, reading[w]) + column[w])

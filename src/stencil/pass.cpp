@@ -20,7 +20,7 @@ std::string build_options(const device::Device& device, const Target& target, co
     std::string options;
     if (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         options += "-cl-fp32-correctly-rounded-divide-sqrt";
-    if (target.ptx && tiling.marches())
+    if (target.ptx)
         options += fmt::format(" -cl-nv-maxrregcount={}", tiling.registers);
     return options;
 }

@@ -107,7 +107,7 @@ std::string field_macros(const Problem& problem, const Tiling& tiling, int word)
         all += fmt::format(" M({})", number);
         evolving += field.evolves() ? fmt::format(" M({})", number) : "";
     }
-    return code + define("FIELD_COUNT", problem.field_count()) + define("FIELDS(M)", all) +
+    return code + define("WORD", word) + define("FIELD_COUNT", problem.field_count()) + define("FIELDS(M)", all) +
            define("EVOLVING(M)", evolving);
 }
 
@@ -136,13 +136,13 @@ std::string tiling_macros(const Tiling& tiling) {
            define("UNALIASED", tiling.marches() ? "" : "restrict");
 }
 
-std::string form_source(const Problem& problem, const Tiling& tiling, const Target& target, int word) {
+std::string form_source(const Problem& problem, const Tiling& tiling, const Target& target) {
     if (tiling.form == Form::direct)
         return std::string(direct_source);
     if (tiling.form == Form::strips)
         return define("PLANES", strip_planes(problem, tiling)) +
                define("VECTOR", std::min(target.vector_bytes / problem.widest_cell(), 32)) + std::string(strips_source);
-    std::string code = define("WORD", word) + define("STAGED", int{stages_results(problem, tiling)});
+    std::string code = define("STAGED", int{stages_results(problem, tiling)});
     for (const Axis axis : {Y, X}) {
         const Margins edge = margins(problem, tiling, axis);
         code += fmt::format("#define MARGIN_{0} {1}\n#define FIRST_MARGIN_{0} {2}\n#define LAST_MARGIN_{0} {3}\n",
@@ -158,7 +158,7 @@ std::string generate_source(const Problem& problem, const Tiling& tiling, const 
     return define("_PTX", int{target.ptx}) + define("_index", wide_indices ? "long" : "int") +
            std::string(prelude_source) + rule_function(problem) + field_macros(problem, tiling, word) +
            problem_macros(problem) + tiling_macros(tiling) + std::string(grid_source) +
-           form_source(problem, tiling, target, word);
+           form_source(problem, tiling, target);
 }
 
 } // namespace clfleet::stencil

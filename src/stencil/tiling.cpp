@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace clfleet::stencil {
 namespace {
@@ -71,14 +72,14 @@ void cut_along(const Problem& problem, const Tiling& tiling, const Target& targe
 }
 
 Layout lay_out_direct(const Problem& problem, const Tiling& tiling, const Target& target, Index slices) {
-    // A work-item that takes several planes finds most of its taps in the cache, if there are enough to go round.
-    const Index cells = slices * problem.slice_size();
-    const Index busy = Index{target.compute_units} * 4096;
-    Layout layout;
-    layout.span[Z] = problem.axes == 1 ? 1 : std::clamp<Index>(cells / busy, 1, tiling.unroll);
-    layout.groups = divide_up(divide_up(slices, layout.span[Z]) * problem.slice_size(), tiling.items);
-    layout.duration =
-        crowd_duration(tiling, divide_up(layout.groups, target.compute_units)) * static_cast<double>(layout.span[Z]);
+    const Index word = std::gcd(widest_word(problem, tiling), problem.extent[X]);
+    const Index words = problem.axes == 1 ? slices : problem.extent[X] / word;
+    const Index lanes = problem.axes == 1 ? tiling.items : std::min<Index>({words, warp, tiling.items});
+    const Index rows = problem.axes == 1 ? 1 : divide_up(slices, tiling.unroll) * problem.extent[Y];
+    Layout layout{.span = {tiling.unroll, tiling.items / lanes, lanes * word}};
+    layout.tiles[X] = divide_up(words, lanes);
+    layout.groups = layout.tiles[X] * divide_up(rows, layout.span[Y]);
+    layout.duration = crowd_duration(tiling, divide_up(layout.groups, target.compute_units)) * tiling.unroll;
     return layout;
 }
 
@@ -120,7 +121,7 @@ int strip_planes(const Problem& problem, const Tiling& tiling) {
 }
 
 int widest_word(const Problem& problem, const Tiling& tiling) {
-    return tiling.marches() ? std::min(tiling.cells_x, 16 / problem.widest_cell()) : 1;
+    return tiling.form == Form::strips ? 1 : std::min(tiling.cells_x, 16 / problem.widest_cell());
 }
 
 Layout lay_out(const Problem& problem, const Tiling& tiling, const Target& target, Index slices, int steps) {

@@ -148,7 +148,7 @@ void Tuner::follow(Tuning tuning) {
 /// For a choice whose kernel turned out too large for some device.
 void Tuner::simplify(int choice) {
     for (std::size_t number = 0; number < targets_.size(); ++number)
-        choices_[number][choice].tiling = direct_tiling(targets_[number]);
+        choices_[number][choice].tiling = direct_tiling(problem_, targets_[number]);
     agreed_[choice].steps = 1;
 }
 
@@ -160,7 +160,7 @@ void Tuner::begin(Index steps) {
     Schedule single = schedule(search_.best());
     for (std::size_t number = 0; number < targets_.size(); ++number)
         if (!targets_[number].cpu)
-            single.tilings[number] = direct_tiling(targets_[number]);
+            single.tilings[number] = direct_tiling(problem_, targets_[number]);
     fleet_.together([&] { stepper_.follow(single); });
 }
 

@@ -3,7 +3,6 @@
 #include "random_problem.hpp"
 
 #include "runtime/fleet_state.hpp"
-#include "stencil/choices.hpp"
 #include "stencil/engine.hpp"
 #include "stencil/pipeline.hpp"
 #include "support/fleet.hpp"
@@ -22,7 +21,11 @@ using stencil::Tiling;
 Tiling random_tiling(Dice& dice, Form form, int axes, int reach) {
     const stencil::Target target = stencil::describe(*fleet().state()->devices().front());
     if (form == Form::direct)
-        return stencil::direct_tiling(target);
+        return {.form = form,
+                .cells_x = axes == 1 ? 1 : 4,
+                .items = 64,
+                .unroll = axes == 1 ? 1 : dice.roll(1, 3),
+                .registers = 255};
     if (form == Form::strips && target.cpu)
         return {.form = form,
                 .steps = dice.roll(2, reach > 2 ? 2 : 4),

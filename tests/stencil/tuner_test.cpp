@@ -97,7 +97,7 @@ TEST(Tuner, AKernelTooLargeToLaunchGivesWayToOneStepAPass) {
         clfleet_replace_entry("clGetKernelWorkGroupInfo", reinterpret_cast<clfleet_function>(allow_no_group));
     const Stepped stepped = Stencil(test::fleet(), rule).field("u", line).run(3);
     clfleet_replace_entry("clGetKernelWorkGroupInfo", real);
-    EXPECT_EQ(stepped.tuning, direct_tiling({}).text());
+    EXPECT_TRUE(stepped.tuning.starts_with(Tiling{}.text())) << stepped.tuning;
     EXPECT_EQ(line.at(47), 1);
     EXPECT_EQ(line.at(49), 3);
 }
