@@ -79,6 +79,9 @@ std::vector<StencilCase> other_cases() {
         cases.push_back(seven_point(shape));
     const Shape plane{4096, 4096};
     const Shape cube{256, 256, 256};
+    // With no source term this one fades to subnormal numbers, which a GPU divides slowly if it must round correctly.
+    const std::string nonlinear =
+        "0.2f * (u(-1,0) + u(0,-1) + u(0,1) + u(1,0)) + 0.1f * sin(u) * exp(-u) / (1 + u * u)";
     cases.insert(
         cases.end(),
         {{"3-point", {1 << 24}, "0.5f * u + 0.25f * (u(-1) + u(1))"},
@@ -91,7 +94,8 @@ std::vector<StencilCase> other_cases() {
           "u + 0.1f * ((c + c(-1,0)) * (u(-1,0) - u) + (c + c(1,0)) * (u(1,0) - u) + (c + c(0,-1)) * (u(0,-1) - u) + "
           "(c + c(0,1)) * (u(0,1) - u))",
           single, Fields::with_side},
-         {"nonlinear", plane, "0.2f * (u(-1,0) + u(0,-1) + u(0,1) + u(1,0)) + 0.1f * sin(u) * exp(-u) / (1 + u * u)"},
+         {"nonlinear", plane, nonlinear + " + 0.01f"},
+         {"nonlinear-subnormal", plane, nonlinear},
          {"wave", {128, 128, 128}, eighth_order_wave(), single, Fields::wave, 4},
          {"wave", {501, 499, 503}, eighth_order_wave(), single, Fields::wave, 4},
          {"81-point-box", {200, 200}, box_mean(2, 4), single, Fields::one, 4}});

@@ -189,7 +189,7 @@ void consider_gpu(const Problem& problem, const Target& target, Model& model) {
     const auto taps = static_cast<double>(problem.rule.taps.size());
     for (Tiling direct = direct_tiling(problem, target); direct.unroll <= (problem.axes == 1 ? 1 : 4);
          direct.unroll *= 2)
-        if (direct.unroll == 1 || direct.unroll * direct.cells_x * gpu_operations(problem) < 1200)
+        if (direct.unroll == 1 || direct.unroll * direct.cells_x * gpu_operations(problem) < 1000)
             model.consider(direct, gpu_operations(problem) +
                                        (8 * taps / direct.cells_x + 150.0 / direct.unroll) / direct.cells_x);
     if (problem.rule.taps.size() > most_taps_in_registers)
