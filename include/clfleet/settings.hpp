@@ -12,7 +12,8 @@ struct Bytes {
     std::uint64_t count = 0;
 };
 
-/// How a fleet is set up; settings.def describes the fields. Rank 0's `check` and `weights` hold for all ranks.
+/// How a fleet is set up; settings.def describes the fields. Rank 0's `check`, `weights`, `trace` and `patience` hold
+/// for all ranks.
 struct Settings {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define CLFLEET_SETTING(type, field, variable, initial, help) type field = initial;

@@ -25,6 +25,13 @@ void parse(std::string_view text, bool& value) {
         throw Error("0 or 1");
 }
 
+void parse(std::string_view text, unsigned& value) {
+    const std::optional<unsigned> whole = device::number<unsigned>(device::normalized(text));
+    if (!whole)
+        throw Error("a whole number, 0 or more");
+    value = *whole;
+}
+
 void parse(std::string_view text, Check& value) {
     const std::string word = device::normalized(text);
     if (word != "sampled" && word != "all" && word != "off")

@@ -43,7 +43,10 @@ std::shared_ptr<Session> Session::open() {
     std::shared_ptr<Session> session = current();
     if (!session) {
         session = std::make_shared<Session>();
-        transport::start_trace(session->channel(), clfleet::Settings::from_environment().trace);
+        const auto settings = clfleet::Settings::from_environment();
+        // These programs leave transfers pending on purpose.
+        session->channel().set_patience(3 * std::chrono::seconds(settings.patience));
+        transport::start_trace(session->channel(), settings);
         const std::lock_guard lock(shared().mutex);
         shared().session = session;
     }

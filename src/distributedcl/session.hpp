@@ -63,7 +63,7 @@ private:
     bool explained_ = false;
 
     // Last, since ending it runs actions that use the rest. Programs sleep on purpose, so it is patient.
-    transport::Channel channel_{{}, std::chrono::seconds(30)};
+    transport::Channel channel_;
 };
 
 } // namespace distCL::detail

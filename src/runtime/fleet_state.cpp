@@ -17,7 +17,7 @@ FleetState::FleetState(std::optional<int> communicator, const Settings* settings
     together([&] { settings_ = settings ? *settings : Settings::from_environment(); });
     agree_on_settings();
     share_cores();
-    transport::start_trace(channel_, settings_.trace);
+    transport::start_trace(channel_, settings_);
     together([&] { open_devices(); });
     meet_members();
     scheduler_ = std::make_unique<Scheduler>(*this);
@@ -26,8 +26,9 @@ FleetState::FleetState(std::optional<int> communicator, const Settings* settings
 FleetState::~FleetState() = default;
 
 void FleetState::agree_on_settings() {
-    const std::string mine = Packer()(settings_.check, settings_.weights).bytes;
-    Unpacker{channel_.allgather(mine).front()}(settings_.check, settings_.weights);
+    const std::string mine = Packer()(settings_.check, settings_.weights, settings_.patience).bytes;
+    Unpacker{broadcast(mine, 0)}(settings_.check, settings_.weights, settings_.patience);
+    channel_.set_patience(std::chrono::seconds(settings_.patience));
 }
 
 void FleetState::share_cores() {
@@ -105,8 +106,10 @@ void FleetState::together(const std::function<void()>& work) {
     const auto first = static_cast<Rank>(std::ranges::find(failed, 1) - failed.begin());
     if (first == channel_.size())
         return;
-    // Rank 0 is the first to fail also when all do, and then its number would mislead.
-    if (first != 0 && reason.find(fmt::format("rank {}", first)) == std::string::npos) {
+    // Rank 0 is the first to fail also when all do, and it acts for all in files: on one host its number would mislead.
+    const bool on_one_host = channel_.host_size() == channel_.size();
+    const bool names_rank = first != 0 || (!on_one_host && std::ranges::count(failed, 0) != 0);
+    if (names_rank && reason.find(fmt::format("rank {}", first)) == std::string::npos) {
         reason = fmt::format("rank {} on {}: {}", first, channel_.host_name(), reason);
         failure = nullptr;
     }

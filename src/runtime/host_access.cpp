@@ -31,9 +31,15 @@ struct HostCopy {
     [[nodiscard]] std::span<std::byte> of(Interval part) const {
         return {start + array.state().bytes(part.first - elements.first), array.state().bytes(part.size())};
     }
-    /// What is at home on `rank`.
-    [[nodiscard]] Interval share_of(Rank rank) const {
-        return intersect(runtime::home_elements(array, rank), elements);
+    /// Each rank has the elements that are at home on it, and gets the others.
+    void share_with_all() const {
+        transport::Channel& channel = fleet_of(array).channel();
+        std::vector<std::size_t> offsets{0};
+        for (Rank rank = 0; rank < channel.size(); ++rank) {
+            const Interval share = intersect(runtime::home_elements(array, rank), elements);
+            offsets.push_back(offsets.back() + (share.empty() ? 0 : array.state().bytes(share.size())));
+        }
+        channel.allgather(start, offsets);
     }
 
     void write_to(std::span<const HomePart> parts) const {
@@ -129,10 +135,8 @@ void AnyArray::read_elements(Index first, Index count, void* elements, Rank to) 
         trade_with_root(host, parts, to, Direction::to_root);
     if (receives(to))
         host.read_from(parts);
-    transport::Channel& channel = fleet_of(*this).channel();
-    for (Rank owner = 0; to == everyone && owner < channel.size(); ++owner)
-        if (const Interval share = host.share_of(owner); !share.empty())
-            channel.broadcast(host.of(share), owner);
+    if (to == everyone)
+        host.share_with_all();
 }
 
 bool AnyArray::receives(Rank to) const {

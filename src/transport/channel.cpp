@@ -142,6 +142,11 @@ void Channel::retire(Tag tag) {
     engine_->exchange().retire(tag);
 }
 
+void Channel::set_patience(std::chrono::seconds patience) {
+    const session::Lock lock = session::lock();
+    engine_->watch().set_patience(patience);
+}
+
 void Channel::note_call(std::string_view name, std::uint64_t details) {
     const session::Lock lock = session::lock();
     engine_->calls().note(name, details);

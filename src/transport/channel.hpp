@@ -119,14 +119,18 @@ public:
     /// Frees the counters of a tag that neither end will use again.
     void retire(Tag tag);
 
-    /// Collective and blocking, like the next three. `all` takes `size()` times `mine`, in rank order.
+    /// Collective and blocking, like the next four. `all` takes `size()` times `mine`, in rank order.
     void allgather(std::span<const std::byte> mine, std::span<std::byte> all);
     /// For sizes that differ between ranks.
     [[nodiscard]] std::vector<std::string> allgather(std::string_view mine);
+    /// In place, for sizes that all ranks know: rank r's bytes lie from `all + offsets[r]` to `all + offsets[r + 1]`.
+    void allgather(std::byte* all, std::span<const std::size_t> offsets);
     /// Of any size, which all ranks know.
     void broadcast(std::span<std::byte> bytes, Rank root);
     void barrier();
 
+    /// Replaces the constructor's. Local.
+    void set_patience(std::chrono::seconds patience);
     /// Records the collective call that this rank is entering, so that ranks that make different calls get an error
     /// naming both. `details` hashes what else must agree. Costs a few nanoseconds. Local.
     void note_call(std::string_view name, std::uint64_t details = 0);

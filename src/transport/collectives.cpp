@@ -41,6 +41,15 @@ void Channel::allgather(std::span<const std::byte> mine, std::span<std::byte> al
     gather_blocks(*this, all.data(), [&](Rank owner) { return owner * mine.size(); });
 }
 
+void Channel::allgather(std::byte* all, std::span<const std::size_t> offsets) {
+    if (offsets.back() == 0)
+        return;
+    const auto first_owner = static_cast<Rank>(std::ranges::count(offsets, 0) - 1);
+    if (offsets[first_owner + 1] == offsets.back())
+        return broadcast({all, offsets.back()}, first_owner);
+    gather_blocks(*this, all, [&](Rank owner) { return offsets[owner]; });
+}
+
 std::vector<std::string> Channel::allgather(std::string_view mine) {
     const std::size_t length = mine.size();
     std::vector<std::size_t> offsets(size() + 1);
@@ -49,7 +58,7 @@ std::vector<std::string> Channel::allgather(std::string_view mine) {
 
     std::string joined(offsets.back(), '\0');
     mine.copy(joined.data() + offsets[rank()], length);
-    gather_blocks(*this, reinterpret_cast<std::byte*>(joined.data()), [&](Rank owner) { return offsets[owner]; });
+    allgather(reinterpret_cast<std::byte*>(joined.data()), offsets);
 
     std::vector<std::string> parts(size());
     for (Rank owner = 0; owner < size(); ++owner)
@@ -72,7 +81,7 @@ void Channel::broadcast(std::span<std::byte> bytes, Rank root) {
 }
 
 void Channel::barrier() {
-    allgather({}, {});
+    gather_blocks(*this, nullptr, [](Rank) { return std::size_t{0}; });
 }
 
 } // namespace clfleet::transport

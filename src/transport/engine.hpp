@@ -24,6 +24,7 @@ public:
     [[nodiscard]] CallLog& calls() { return calls_; }
     [[nodiscard]] Stager& stager() { return stager_; }
     [[nodiscard]] Exchange& exchange() { return exchange_; }
+    [[nodiscard]] Watch& watch() { return watch_; }
 
     [[nodiscard]] Request post(Role role, Rank peer, Tag tag, Endpoint endpoint, const Terms& terms, Action action);
     void wait(Lock& lock, std::span<const Request> requests);
@@ -55,6 +56,7 @@ private:
     static void report_uncaught(const Diagnosis& cause);
     void close(Lock& lock);
     void hear_abandon(const Message& message);
+    [[nodiscard]] bool has_heard(Blame blame) const;
     bool give_up(Lock& lock, Blame blame, const Diagnosis& cause);
     std::optional<Wire::Ballot> leave(Lock& lock, std::int64_t claim);
     [[nodiscard]] std::int64_t claim_of(Blame blame) const { return static_cast<std::int64_t>(blame) * size_ + rank_; }

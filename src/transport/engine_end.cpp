@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 
@@ -18,6 +19,9 @@ using namespace std::chrono_literals;
 
 /// After a failure, how long the ranks wait for one that is busy elsewhere or dead.
 constexpr auto grace = 2s;
+/// When all ranks fail alike, one that tells the others is enough. So a rank first listens this long for each bit of
+/// its number.
+constexpr auto turn_to_tell = 20ms;
 
 } // namespace
 
@@ -91,6 +95,7 @@ void Engine::close(Lock& lock) {
         }
         return;
     }
+    watch_.await_the_others();
     const std::optional<Wire::Ballot> outcome = leave(lock, claim_of(Blame::none));
     if (outcome && (*outcome)[0] == claim_of(Blame::none) && (*outcome)[1] != ~(*outcome)[2]) {
         fmt::print(stderr,
@@ -114,12 +119,19 @@ void Engine::hear_abandon(const Message& message) {
     watch_.hear_failure(message.peer, std::make_exception_ptr(PeerError(std::string(message.payload.text()))));
 }
 
+bool Engine::has_heard(Blame blame) const {
+    return heard_claim_ && *heard_claim_ / size_ <= static_cast<std::int64_t>(blame);
+}
+
 bool Engine::give_up(Lock& lock, Blame blame, const Diagnosis& cause) {
     trace::flush(); // the launcher may soon kill this rank
     session::note_failure();
     poll(lock);
+    const auto turn = Watch::Clock::now() + turn_to_tell * std::bit_width(static_cast<unsigned>(rank_));
+    // Pending transfers must not go on meanwhile: their memory may be gone.
+    wait_until(lock, [&] { return exchange_.pending() > 0 || has_heard(blame) || Watch::Clock::now() >= turn; });
     // A rank that has heard of an equally good cause adds nothing, and need not write to everyone again.
-    if (heard_claim_ && *heard_claim_ / size_ <= static_cast<std::int64_t>(blame))
+    if (has_heard(blame))
         blame = Blame::none;
     const std::int64_t claim = claim_of(blame);
     const std::string text = cause.is_peer_error ? cause.text : fmt::format("rank {} failed: {}", rank_, cause.text);
@@ -152,7 +164,10 @@ std::optional<Wire::Ballot> Engine::leave(Lock& lock, std::int64_t claim) {
             deadline = Watch::Clock::now() + grace;
         try {
             outcome = wire_->leave({claim, hash, ~hash});
-        } catch (const Error&) {
+        } catch (const Error& error) {
+            // With no failure before it, nobody else has a cause to report.
+            if (!deadline)
+                fmt::print(stderr, "clfleet: {}\n", error.what());
             return true;
         }
         return outcome || (deadline && Watch::Clock::now() > *deadline);

@@ -5,10 +5,12 @@
 
 #include <clfleet/error.hpp>
 
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <limits>
 
 namespace clfleet::transport {
@@ -51,10 +53,18 @@ void on_all_ranks(Channel& channel, const std::function<void()>& work) {
             throw Error(each);
 }
 
+/// Call when only rank 0 has written to the trace.
+int ranks_with_another_file(Channel& channel, const std::string& path) {
+    // Opened, since a network file system may answer a mere look from its cache.
+    const std::streamoff size = std::ifstream(path, std::ios::ate).tellg();
+    const std::vector<std::string> sizes = channel.allgather(std::to_string(size));
+    return channel.size() - static_cast<int>(std::ranges::count(sizes, sizes.front()));
+}
+
 } // namespace
 
-void start_trace(Channel& channel, const std::string& path) {
-    const std::vector<std::string> paths = channel.allgather(channel.rank() == 0 ? path : "");
+void start_trace(Channel& channel, const Settings& settings) {
+    const std::vector<std::string> paths = channel.allgather(channel.rank() == 0 ? settings.trace : "");
     if (paths.front().empty() || std::ranges::count(channel.allgather(trace::is_on() ? "on" : ""), "on") != 0)
         return;
     // Where hosts share the folder they all make the same file, and where they do not, each has its own.
@@ -63,7 +73,21 @@ void start_trace(Channel& channel, const std::string& path) {
             trace::create(paths.front());
     });
     const Time origin = common_origin(channel);
-    on_all_ranks(channel, [&] { trace::start(paths.front(), channel.rank(), channel.host_name(), origin); });
+    const auto start_if = [&](bool its_turn) {
+        on_all_ranks(channel, [&] {
+            if (its_turn)
+                trace::start(paths.front(), channel.rank(), channel.host_name(), origin);
+        });
+    };
+    start_if(channel.rank() == 0);
+    const int apart = ranks_with_another_file(channel, paths.front());
+    start_if(channel.rank() != 0);
+    if (apart > 0 && channel.rank() == 0 && !settings.quiet)
+        fmt::print(
+            stderr,
+            "clfleet: the trace '{}' on {} will lack {} of the {} ranks, which do not share its folder and write "
+            "files of that name in their own.\n",
+            paths.front(), channel.host_name(), apart, channel.size());
 }
 
 void trace_transfer(const Transfer& transfer, Rank rank) {

@@ -13,6 +13,8 @@ constexpr auto scan_period = 200ms;
 constexpr auto scan_period_after_failure = 5ms;
 constexpr auto time_after_failure = 1s;
 constexpr auto answer_time = 2s;
+/// In a large job nearly all ranks wait for one that waits itself. Only the lowest say so.
+constexpr Rank ranks_that_name_waiters = 8;
 
 bool waits_for_peer(const Transfer& transfer) {
     return transfer.blockers == 0 && transfer.place.endpoint.after.empty() && transfer.copies.empty();
@@ -33,6 +35,8 @@ void Watch::scan() {
     if (now < next_scan_)
         return;
     next_scan_ = now + (failure_ ? scan_period_after_failure : scan_period);
+    if (finished_at_)
+        return watch_the_next_rank(now);
     Request longest;
     for (const auto& [key, request] : exchange_.live()) {
         if (key.peer == wire_.rank() || !request->posted || request->done || ++request->idle_scans < 2)
@@ -42,22 +46,41 @@ void Watch::scan() {
             longest = request;
     }
     longest_ = longest;
-    if (!longest)
+    if (longest)
+        notify(longest->key.peer, (longest->idle_scans - 1) * scan_period, in_call(calls_.latest()));
+    else
         notice_factor_ = 1;
-    else if (!failure_ && patience_ > 0s && (longest->idle_scans - 1) * scan_period >= patience_ * notice_factor_)
-        notify(*longest, now);
 }
 
-void Watch::notify(const Transfer& stuck, Clock::time_point now) {
-    const Peer& peer = peers_[stuck.key.peer];
+// While any rank is missing, some rank that has finished has a missing one next to it.
+void Watch::watch_the_next_rank(Clock::time_point now) {
+    const Rank next = (wire_.rank() + 1) % wire_.size();
+    if (failure_ || now - *finished_at_ < 2 * scan_period)
+        return;
+    if (const Peer& peer = peers_[next]; peer.epoch != last_epoch || is_silent(peer))
+        notify(next, now - *finished_at_, " at its end");
+    inquire(next);
+}
+
+bool Watch::is_silent(const Peer& peer) const {
+    return peer.asked && Clock::now() - *peer.asked > patience_ / 2.0;
+}
+
+void Watch::notify(Rank awaited, Clock::duration waited, std::string_view when) {
+    const std::chrono::seconds due = patience_ * notice_factor_;
+    if (failure_ || patience_ == 0s || waited < due)
+        return;
+    notice_factor_ *= 4;
+    const Peer& peer = peers_[awaited];
     std::string doing = fmt::format("is at work{}", in_call(peer.call));
-    if (peer.asked && now - *peer.asked > patience_ / 2.0)
+    if (is_silent(peer))
         doing = "does not answer: it is busy elsewhere, stopped or cut off";
     else if (peer.waits_for >= 0)
         doing = fmt::format("waits for rank {}{}", peer.waits_for, in_call(peer.call));
-    fmt::print(stderr, "clfleet: rank {} has waited {} s{} for rank {}, which {}\n", wire_.rank(),
-               (patience_ * notice_factor_).count(), in_call(calls_.latest()), stuck.key.peer, doing);
-    notice_factor_ *= 4;
+    if (!is_silent(peer) && peer.waits_for >= 0 && wire_.rank() >= ranks_that_name_waiters)
+        return;
+    fmt::print(stderr, "clfleet: rank {} has waited {} s{} for rank {}, which {}\n", wire_.rank(), due.count(), when,
+               awaited, doing);
 }
 
 void Watch::settle_dispute(Clock::time_point now) {

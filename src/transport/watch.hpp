@@ -13,6 +13,12 @@ public:
     Watch(Wire& wire, Exchange& exchange, const CallLog& calls, std::chrono::seconds patience)
         : wire_(wire), exchange_(exchange), calls_(calls), patience_(patience) {}
 
+    void set_patience(std::chrono::seconds patience) { patience_ = patience; }
+    /// This rank has finished, and waits for all others to finish.
+    void await_the_others() {
+        finished_at_ = Clock::now();
+        notice_factor_ = 1;
+    }
     /// Call whenever nothing moves. Like `deliver`, throws Error if ranks have made different calls.
     void scan();
     /// Takes an `inquiry` or an `answer`.
@@ -43,7 +49,9 @@ private:
     void check_partners(Rank peer);
     void inquire(Rank peer);
     void settle_dispute(Clock::time_point now);
-    void notify(const Transfer& stuck, Clock::time_point now);
+    void watch_the_next_rank(Clock::time_point now);
+    [[nodiscard]] bool is_silent(const Peer& peer) const;
+    void notify(Rank awaited, Clock::duration waited, std::string_view when);
 
     Wire& wire_;
     Exchange& exchange_;
@@ -54,6 +62,7 @@ private:
     Clock::time_point failure_deadline_;
     Clock::time_point next_scan_;
     std::optional<Clock::time_point> dispute_deadline_;
+    std::optional<Clock::time_point> finished_at_;
     /// The transfer that has waited longest for another rank, as of the last scan.
     std::weak_ptr<Transfer> longest_;
     /// How long a wait must be for the next notice, in multiples of the patience.
