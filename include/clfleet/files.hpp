@@ -74,14 +74,22 @@ void write_file(const Fleet& fleet, const std::filesystem::path& path, std::uint
 /// need not run to find out. Collective; changes nothing.
 void require_writable(const Fleet& fleet, const std::filesystem::path& path, std::uint64_t size);
 
+/// What to do about ranks that do not see rank 0's very file.
+enum class Unshared {
+    /// They must have copies of it.
+    need_copies,
+    /// Rank 0 reads it for all, as it does a pipe.
+    send,
+};
+
 /// A file from which a fleet fills arrays: each rank reads its own rows, or rank 0 reads a pipe for all.
 /// Calls are collective, and an error on one rank is thrown on all.
 class FleetInput {
 public:
     /// Gives the file to `open` on each rank that will read it. `open` returns the file's header, as any bytes.
-    /// Throws Error if ranks find different headers.
-    FleetInput(const Fleet& fleet, const std::filesystem::path& path,
-               const std::function<std::string(InputFile)>& open);
+    /// Throws Error if ranks find different files. To tell, copies are read whole.
+    FleetInput(const Fleet& fleet, const std::filesystem::path& path, const std::function<std::string(InputFile)>& open,
+               Unshared unshared = Unshared::need_copies);
 
     /// What `open` returned, on every rank. Local.
     [[nodiscard]] const std::string& header() const { return header_; }

@@ -2,6 +2,7 @@
 #include "runtime/fleet_files.hpp"
 
 #include "io/descriptor.hpp"
+#include "runtime/file_copies.hpp"
 
 #include <clfleet/error.hpp>
 
@@ -142,8 +143,12 @@ void require_writable(const Fleet& fleet, const std::filesystem::path& path, std
 }
 
 FleetInput::FleetInput(const Fleet& fleet, const std::filesystem::path& path,
-                       const std::function<std::string(InputFile)>& open)
+                       const std::function<std::string(InputFile)>& open, Unshared unshared)
     : fleet_(&fleet), shared_(fleet.ranks() == 1 || fleet.broadcast(runtime::can_be_shared(path) ? "1" : "0") == "1") {
+    if (shared_ && unshared == Unshared::send)
+        shared_ = runtime::is_one_file(*fleet.state(), path);
+    else if (shared_)
+        runtime::require_equal_files(*fleet.state(), path);
     const bool reads = shared_ || fleet.rank() == 0;
     std::string found;
     fleet.together([&] {
@@ -153,8 +158,7 @@ FleetInput::FleetInput(const Fleet& fleet, const std::filesystem::path& path,
     header_ = fleet.broadcast(found);
     fleet.together([&] {
         if (reads && found != header_)
-            throw Error(fmt::format("{} is not the same file on rank {} as on rank 0. Put it on a shared file system.",
-                                    io::quote(path), fleet.rank()));
+            throw Error(fmt::format("{} changed while the ranks opened it.", io::quote(path)));
     });
 }
 

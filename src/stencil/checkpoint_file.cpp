@@ -105,8 +105,8 @@ std::optional<Index> CheckpointFile::restore(Index most_steps) {
     if (fleet_.broadcast(std::filesystem::exists(path_, missing) ? "found" : "").empty())
         return std::nullopt;
     std::optional<InputFile> file;
-    const FleetInput input(fleet_, path_,
-                           [&](InputFile opened) { return read_header(file.emplace(std::move(opened))); });
+    const FleetInput input(
+        fleet_, path_, [&](InputFile opened) { return read_header(file.emplace(std::move(opened))); }, Unshared::send);
 
     std::string_view text = input.header();
     const auto version = take_number(text, magic, 10);

@@ -1,5 +1,6 @@
 #include "stream/engine.hpp"
 
+#include "runtime/file_copies.hpp"
 #include "runtime/packet.hpp"
 #include "runtime/scheduler.hpp"
 #include "stream/checks.hpp"
@@ -182,6 +183,10 @@ StreamReport run(runtime::FleetState& fleet, const kernel::BoundLaunch& launch, 
                  const StreamOptions& options) {
     note_call(fleet, launch.task, storages, options);
     ++fleet.scheduler().statistics().launches;
+    // Without a shared file system an earlier stream's result is on rank 0's host alone.
+    for (const Storage* storage : storages)
+        if (storage->written)
+            runtime::require_equal_files(fleet, *storage->written);
     std::vector<Flow> flows;
     Offer offer;
     fleet.together([&] {
