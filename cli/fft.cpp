@@ -15,7 +15,7 @@ AnyArray as_floating(const Fleet& fleet, const AnyArray& array) {
     const ElementType type = array.type();
     const bool is_half = type.kind == NumberKind::real && type.size == 2;
     const bool is_bool = type.kind == NumberKind::boolean;
-    if (!is_half && !is_bool && type.kind != NumberKind::signed_integer && type.kind != NumberKind::unsigned_integer)
+    if (!is_half && !is_bool && !type.is_integer())
         return array;
     AnyArray wide = fleet.array(is_half ? element_type_of<float>() : element_type_of<double>(), array.shape());
     if (wide.size() == 0)

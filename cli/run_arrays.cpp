@@ -82,10 +82,6 @@ private:
     std::map<std::string, int, std::less<>> given_;
 };
 
-ElementType lane_of(ElementType type) {
-    return {type.kind, type.lane_size()};
-}
-
 /// How many of an array's elements make one of the kernel's, as 4 floats make a float4.
 Index packing(ElementType stored, const Parameter& parameter) {
     return std::max<Index>(static_cast<Index>(parameter.type.size / stored.size), 1);
@@ -105,7 +101,7 @@ bool suits(ElementType stored, ElementType wanted) {
         return stored.kind != NumberKind::opaque && wanted.size % stored.size == 0;
     if (stored.kind == NumberKind::complex)
         return wanted == ElementType{NumberKind::real, stored.size, 2};
-    return stored == lane_of(wanted) || (stored.kind == NumberKind::boolean && wanted.lane_size() == 1);
+    return stored == wanted.lane() || (stored.kind == NumberKind::boolean && wanted.lane_size() == 1);
 }
 
 std::string remedy_for(ElementType wanted) {
@@ -171,11 +167,11 @@ AnyArray make_output(const Fleet& fleet, const FileOption& option, const Paramet
         throw UsageError(
             fmt::format("parameter '{}' points to void, which gives an output no type; use --inout", parameter.name));
     std::vector<Index> extents(global.extents.rend() - global.dimensions, global.extents.rend());
-    const ElementType type = stored.value_or(lane_of(parameter.type));
+    const ElementType type = stored.value_or(parameter.type.lane());
     const Shape shape = option.shape.value_or(option.reduction ? Shape(1) : Shape(extents));
     AnyArray array = fleet.array(type, with_lanes(shape, packing(type, parameter)));
     if (option.reduction.value_or(sum) != sum)
-        array.fill_with(extreme_value(type, option.reduction == minimum, parameter.name).data());
+        array.fill_with(identity_bytes(type, *option.reduction, parameter.name).data());
     return array;
 }
 

@@ -4,28 +4,17 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 namespace clfleet::cli {
 namespace {
 
 /// The bytes of what `make` returns for a zero of the lanes' type; none for a type that the host lacks.
-template <class... Numbers>
-std::string bytes_among(ElementType type, const auto& make) {
+std::string lane_bytes(ElementType type, const auto& make) {
     std::string bytes;
-    const auto attempt = [&]<class Number>(Number zero) {
-        if (element_type_of<Number>() != ElementType{type.kind, type.lane_size()})
-            return;
+    visit_lane(type, [&]<class Number>(Number zero) {
         const Number number = make(zero);
         bytes.assign(reinterpret_cast<const char*>(&number), sizeof number);
-    };
-    (attempt(Numbers{}), ...);
+    });
     return bytes;
-}
-
-std::string lane_bytes(ElementType type, const auto& make) {
-    return bytes_among<cl_char, cl_uchar, cl_short, cl_ushort, cl_int, cl_uint, cl_long, cl_ulong, float, double>(type,
-                                                                                                                  make);
 }
 
 } // namespace
@@ -57,14 +46,9 @@ std::string parse_value(std::string_view text, const Parameter& parameter) {
     return bytes;
 }
 
-std::string extreme_value(ElementType type, bool highest, std::string_view name) {
-    std::string bytes = lane_bytes(type, [&]<class Number>(Number) -> Number {
-        using Limits = std::numeric_limits<Number>;
-        if constexpr (Limits::has_infinity)
-            return highest ? Limits::infinity() : -Limits::infinity();
-        return highest ? Limits::max() : Limits::lowest();
-    });
-    if (bytes.empty())
+std::string identity_bytes(ElementType type, Reduction how, std::string_view name) {
+    std::string bytes = lane_bytes(type, [&]<class Number>(Number) { return identity_of<Number>(how); });
+    if (bytes.size() != type.size)
         throw UsageError(fmt::format("argument '{}' holds {}, which has no min or max", name, type.name()));
     return bytes;
 }

@@ -15,7 +15,7 @@ namespace clfleet::cli {
 /// The bytes of a number, or of a vector with commas between its lanes. Throws UsageError if `text` is no such value.
 [[nodiscard]] std::string parse_value(std::string_view text, const Parameter& parameter);
 
-/// The bytes of the type's highest or lowest number, which for reals is infinite.
-[[nodiscard]] std::string extreme_value(ElementType type, bool highest, std::string_view name);
+/// The bytes of a minimum's or a maximum's identity. Throws UsageError, naming the argument, if the type has none.
+[[nodiscard]] std::string identity_bytes(ElementType type, Reduction how, std::string_view name);
 
 } // namespace clfleet::cli

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <utility>
@@ -19,6 +20,17 @@ class ArrayState;
 }
 
 enum class Reduction : std::uint8_t { sum, minimum, maximum };
+
+/// The number that changes no other in this reduction: 0, or the highest or the lowest, which for reals is infinite.
+template <class Number>
+constexpr Number identity_of(Reduction how) {
+    using Limits = std::numeric_limits<Number>;
+    if (how == Reduction::sum)
+        return 0;
+    if constexpr (Limits::has_infinity)
+        return how == Reduction::minimum ? Limits::infinity() : -Limits::infinity();
+    return how == Reduction::minimum ? Limits::max() : Limits::min();
+}
 
 /// In place of a rank: all of them.
 inline constexpr Rank everyone = -1;
@@ -58,7 +70,8 @@ public:
     void save(const std::filesystem::path& file) const;
 
     /// Has `produce` fill this rank's rows, in runs of whole elements from the flat index `first`. It is called from
-    /// several threads at once, in no order. If it throws on one rank, all ranks throw.
+    /// several threads at once, in no order. If it throws on one rank, all ranks throw, and the elements are
+    /// unspecified.
     void write_local(const Producer& produce);
     /// Shows this rank's rows to `consume`, which is called like `produce` above.
     void read_local(const Consumer& consume) const;
@@ -67,7 +80,7 @@ public:
     void write_elements(Index first, Index count, const void* elements, Rank from = everyone);
     /// Copies `count` elements from the flat index `first` to `elements` on rank `to`; others may pass null.
     void read_elements(Index first, Index count, void* elements, Rank to = everyone) const;
-    /// Sets every element to the one at `element`.
+    /// Sets every element to the one at `element`, which is the same on all ranks.
     void fill_with(const void* element);
     /// Combines all elements, lane by lane, into the one at `result` on every rank. Sums of plain integers and of
     /// bools have 64 bits, as in NumPy; a NaN wins a minimum or a maximum.
@@ -148,6 +161,7 @@ public:
         copy_local_to(values.data());
         return values;
     }
+    /// Sets them. If any rank passes the wrong number, all throw and nothing changes.
     void assign_local(std::span<const T> values) { copy_local_from(static_cast<Index>(values.size()), values.data()); }
 
     /// One element, on every rank: by an index for each axis, or by one flat index.
@@ -157,9 +171,12 @@ public:
         read_elements(flat_index(std::array<Index, sizeof...(Indices)>{static_cast<Index>(indices)...}), 1, &value);
         return value;
     }
+    /// Of all elements, on every rank; see `reduce_to`. An empty array has no minimum or maximum.
     [[nodiscard]] auto sum() const {
-        using Wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-        return reduced<std::conditional_t<std::is_integral_v<T>, Wide, T>>(Reduction::sum);
+        constexpr ElementType type = element_type_of<T>();
+        constexpr bool widens = type.lanes == 1 && (type.is_integer() || type.kind == NumberKind::boolean);
+        using Wide = std::conditional_t<type.kind == NumberKind::signed_integer, std::int64_t, std::uint64_t>;
+        return reduced<std::conditional_t<widens, Wide, T>>(Reduction::sum);
     }
     [[nodiscard]] T min() const { return reduced<T>(Reduction::minimum); }
     [[nodiscard]] T max() const { return reduced<T>(Reduction::maximum); }

@@ -19,6 +19,14 @@ struct ElementType {
     std::size_t lanes = 1;
 
     [[nodiscard]] constexpr std::size_t lane_size() const { return size / lanes; }
+    /// The type of one of its numbers: float for a float4 and for a complex float.
+    [[nodiscard]] constexpr ElementType lane() const { return {is_floating() ? NumberKind::real : kind, lane_size()}; }
+    /// Real or complex.
+    [[nodiscard]] constexpr bool is_floating() const { return kind == NumberKind::real || kind == NumberKind::complex; }
+    /// Signed or unsigned; not bool.
+    [[nodiscard]] constexpr bool is_integer() const {
+        return kind == NumberKind::signed_integer || kind == NumberKind::unsigned_integer;
+    }
     /// In OpenCL's words where it has them: "uint", "float4", "half", "complex double", "12-byte struct".
     [[nodiscard]] std::string name() const;
 
@@ -46,6 +54,16 @@ constexpr ElementType element_type_of() {
     } else {
         return {NumberKind::opaque, sizeof(T)};
     }
+}
+
+/// Calls `visit` with a zero of the C++ type of `type.lane()`. Returns false instead for a bool, a half or a struct.
+template <class Visit>
+bool visit_lane(ElementType type, const Visit& visit) {
+    const auto among = [&](auto... zeros) {
+        return ((element_type_of<decltype(zeros)>() == type.lane() && (visit(zeros), true)) || ...);
+    };
+    return among(float{}, double{}, std::int32_t{}, std::uint32_t{}, std::int64_t{}, std::uint64_t{}, std::int8_t{},
+                 std::uint8_t{}, std::int16_t{}, std::uint16_t{});
 }
 
 } // namespace clfleet

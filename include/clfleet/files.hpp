@@ -98,7 +98,7 @@ public:
     void fill(AnyArray& array, const AnyArray::Producer& produce) const;
 
 private:
-    const Fleet* fleet_;
+    std::shared_ptr<const Fleet> fleet_;
     bool shared_;
     std::string header_;
 };

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <locale>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -86,6 +87,7 @@ public:
     template <class... Values>
     void print(const Values&... values) const {
         std::ostringstream line;
+        line.imbue(std::locale::classic());
         (line << ... << values);
         print_line(line.str());
     }

@@ -90,30 +90,4 @@ private:
     Shape shape_;
 };
 
-/// Like Use, and built by the same functions.
-struct HostUse {
-    HostArray array;
-    Access access = Access::in;
-    Window reads = all;
-    Window writes = all;
-    Reduction reduction = Reduction::sum;
-};
-
-inline HostUse in(const HostArray& array, const Window& reads) {
-    return {array, Access::in, reads, reads};
-}
-/// Elements that the kernel leaves unwritten keep their values. It must not read them: that is `inout`.
-inline HostUse out(const HostArray& array, const Window& writes) {
-    return {array, Access::out, writes, writes};
-}
-inline HostUse inout(const HostArray& array, const Window& reads, const Window& writes) {
-    return {array, Access::inout, reads, writes};
-}
-inline HostUse inout(const HostArray& array, const Window& both) {
-    return inout(array, both, both);
-}
-inline HostUse reduce(const HostArray& array, Reduction how) {
-    return {array, Access::reduce, all, all, how};
-}
-
 } // namespace clfleet

@@ -100,6 +100,7 @@ public:
     void operator()(const Arguments&... arguments) const {
         run(std::array<Argument, sizeof...(Arguments)>{Argument(arguments)...});
     }
+    /// The same, for arguments that are known only at run time.
     void run(std::span<const Argument> arguments) const;
 
 private:

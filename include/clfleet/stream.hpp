@@ -71,6 +71,7 @@ public:
     StreamReport operator()(const Arguments&... arguments) const {
         return run(std::array<StreamArgument, sizeof...(Arguments)>{StreamArgument(arguments)...});
     }
+    /// The same, for arguments that are known only at run time.
     StreamReport run(std::span<const StreamArgument> arguments) const;
 
 private:

@@ -41,17 +41,6 @@ void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std
               "a copy from the device", where);
 }
 
-cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::span<const std::byte> pattern, std::size_t size) {
-    // NVIDIA's driver hangs on a fill of many GiB and faults on one at a large offset, so the rest is copied.
-    constexpr std::size_t part = std::size_t{1} << 30;
-    cl_int status = clEnqueueFillBuffer(queue, buffer, pattern.data(), pattern.size(), 0, std::min(part, size), 0,
-                                        nullptr, nullptr);
-    for (std::size_t offset = part; offset < size && status == CL_SUCCESS; offset += part)
-        status =
-            clEnqueueCopyBuffer(queue, buffer, buffer, 0, offset, std::min(part, size - offset), 0, nullptr, nullptr);
-    return status;
-}
-
 void copy_past_caches(std::byte* to, std::span<const std::byte> from) {
 #ifdef __SSE2__
     constexpr std::size_t line = 64;

@@ -17,10 +17,6 @@ enum class Direction { up, down };
 void enqueue_copy(cl_command_queue queue, cl_mem buffer, const Strip& strip, std::byte* packed, Direction direction,
                   cl_event* event, std::string_view where = {});
 
-/// Starts to repeat `pattern`, whose size is a power of two, over the first `size` bytes of the buffer.
-[[nodiscard]] cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::span<const std::byte> pattern,
-                                  std::size_t size);
-
 /// Like memcpy, for copies to and from staging. It writes past the caches, which spares the memory a third of its
 /// traffic.
 void copy_past_caches(std::byte* to, std::span<const std::byte> from);

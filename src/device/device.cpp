@@ -1,6 +1,5 @@
 #include "device/device.hpp"
 
-#include "device/copy.hpp"
 #include "device/sizes.hpp"
 #include "device/wait.hpp"
 
@@ -37,14 +36,14 @@ cl_int wrap_fresh_pages(cl_context context, std::size_t size, Memory& memory, st
 }
 
 /// The fill also makes drivers that allocate lazily find the memory now, while the error can name its purpose.
-cl_int create_zeroed(cl_context context, cl_command_queue queue, std::size_t size, Memory& memory) {
+cl_int create_zeroed(const Device& device, std::size_t size, Memory& memory) try {
     cl_int status = CL_SUCCESS;
-    memory = Memory(clCreateBuffer(context, CL_MEM_READ_WRITE, size, nullptr, &status));
-    if (status != CL_SUCCESS)
-        return status;
-    const cl_uint zero = 0;
-    const std::size_t pattern = size % sizeof zero == 0 ? sizeof zero : 1;
-    return enqueue_fill(queue, memory.get(), std::as_bytes(std::span(&zero, 1)).first(pattern), size);
+    memory = Memory(clCreateBuffer(device.context(), CL_MEM_READ_WRITE, size, nullptr, &status));
+    if (status == CL_SUCCESS)
+        device.commands().zero(memory.get(), size);
+    return status;
+} catch (const OpenClError& error) {
+    return error.status();
 }
 
 } // namespace
@@ -73,7 +72,7 @@ Device::Device(const Found& found, Rank rank, const Settings& settings, cl_conte
 
 Device::~Device() {
     for (const Queue* busy : {&queue_, &upload_queue_, &download_queue_})
-        clFinish(busy->get());
+        commands(busy->get()).drain();
 }
 
 // OpenCL lets a driver keep its own copy of a CL_MEM_USE_HOST_PTR buffer, so see whether this one does.
@@ -84,8 +83,7 @@ bool Device::probe_host_memory(std::size_t misalignment) const {
     const Memory memory = wrap(host, page);
     for (const std::byte value : {std::byte{1}, std::byte{2}}) {
         host[0] = value;
-        check(clEnqueueCopyBuffer(queue(), memory.get(), memory.get(), 0, 1, 1, 0, nullptr, nullptr),
-              "clEnqueueCopyBuffer");
+        commands().copy(memory.get(), 0, memory.get(), 1, 1);
         finish();
         if (host[1] != value)
             return false;
@@ -104,6 +102,14 @@ Memory Device::wrap(std::byte* host, std::size_t size) const {
     // The device uses these very addresses, so the buffer need not be as long as they are.
     Memory memory(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, std::min<std::uint64_t>(size, info_.largest_buffer),
                                  host, &status));
+    check(status, "clCreateBuffer");
+    return memory;
+}
+
+Memory Device::copy_of(std::span<const std::byte> bytes) const {
+    cl_int status = CL_SUCCESS;
+    Memory memory(
+        clCreateBuffer(context(), CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<std::byte*>(bytes.data()), &status));
     check(status, "clCreateBuffer");
     return memory;
 }
@@ -131,7 +137,7 @@ Buffer Device::allocate(std::size_t size, std::string_view purpose) {
     const std::size_t nonzero = std::max<std::size_t>(size, 1);
     const auto create = [&] {
         return works_in_host_memory_ ? wrap_fresh_pages(context(), nonzero, buffer.memory_, buffer.host_)
-                                     : create_zeroed(context(), queue(), nonzero, buffer.memory_);
+                                     : create_zeroed(*this, nonzero, buffer.memory_);
     };
     if (create() != CL_SUCCESS) {
         // Buffers that are destroyed give their memory back only when the commands on them end.
@@ -155,7 +161,7 @@ void Device::wait(const Event& event) const {
 
 void Device::finish() const {
     if (info_.kind == DeviceKind::cpu)
-        check(clFinish(queue()), "a kernel or copy");
+        commands().finish();
     else
         wait(mark(queue(), where_));
 }

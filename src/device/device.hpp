@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/commands.hpp"
 #include "device/discovery.hpp"
 #include "device/handle.hpp"
 #include "device/pinned.hpp"
@@ -60,6 +61,9 @@ public:
     /// For copies that overlap the kernels.
     [[nodiscard]] cl_command_queue upload_queue() const { return upload_queue_.get(); }
     [[nodiscard]] cl_command_queue download_queue() const { return download_queue_.get(); }
+    /// For `queue()`, or for another queue of this device.
+    [[nodiscard]] Commands commands() const { return commands(queue()); }
+    [[nodiscard]] Commands commands(cl_command_queue other) const { return {other, where_}; }
     /// A further queue; `properties` may ask for profiling.
     [[nodiscard]] Queue make_queue(cl_command_queue_properties properties = 0) const;
     [[nodiscard]] PinnedPool& pinned() { return *pinned_; }
@@ -67,6 +71,8 @@ public:
     /// A buffer whose zeros are in place before anything enqueued later on `queue()`. Throws Error, naming `purpose`
     /// ("array 'a'"), if it does not fit.
     [[nodiscard]] Buffer allocate(std::size_t size, std::string_view purpose);
+    /// A buffer with a copy of a few bytes, ready for any queue. `allocated` does not count it.
+    [[nodiscard]] Memory copy_of(std::span<const std::byte> bytes) const;
     [[nodiscard]] std::uint64_t allocated() const { return allocated_; }
     [[nodiscard]] std::uint64_t peak_allocated() const { return peak_allocated_; }
     /// Whether buffers have a `host()` address.

@@ -26,11 +26,4 @@ std::string binary_of(const Device& device, const ProgramHandle& program);
 /// Throws Error if the program has no such kernel.
 KernelHandle make_kernel(const Device& device, const ProgramHandle& program, const std::string& name);
 
-/// Sets the kernel's arguments from the first on, each by its bytes.
-template <class... Values>
-void set_arguments(const KernelHandle& kernel, const Values&... values) {
-    cl_uint index = 0;
-    (check(clSetKernelArg(kernel.get(), index++, sizeof values, &values), "clSetKernelArg"), ...);
-}
-
 } // namespace clfleet::device

@@ -24,7 +24,7 @@ void copy_chunk(const Device& device, Direction direction, cl_mem buffer, std::s
     cl_command_queue queue = direction == Direction::up ? device.upload_queue() : device.download_queue();
     Event done;
     enqueue_copy(queue, buffer, {offset, chunk.size()}, chunk.data(), direction, done.out(), device.where());
-    device.check(clFlush(queue), "clFlush");
+    device.commands(queue).flush();
     device.wait(done);
 }
 

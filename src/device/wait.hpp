@@ -7,11 +7,17 @@
 
 namespace clfleet::device {
 
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 /// Paces a polling loop: yields at first, then sleeps for a small fraction of the time already waited. A long wait
 /// therefore costs almost no processor time, and no wait is much prolonged.
 class Backoff {
 public:
-    using Clock = std::chrono::steady_clock;
+    using Clock = device::Clock;
 
     void pause() const;
     /// Call when the loop has made progress.

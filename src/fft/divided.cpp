@@ -34,7 +34,7 @@ std::vector<Block> cut_into_blocks(std::span<const plan::Piece> pieces, Index ea
     std::vector<Block> blocks;
     for (const auto& [place, rows] : pieces) {
         // Blocks of one size share their kernels.
-        const Index size = (rows.size() + each - 1) / each;
+        const Index size = divide_up(rows.size(), each);
         for (Index first = rows.first; first < rows.last; first += size)
             blocks.push_back({place.device, {first * unit, std::min(first + size, rows.last) * unit}});
     }
@@ -93,7 +93,7 @@ Divided::Divided(Workshop& workshop, const Request& request, Cuts cuts)
     for (const auto& [stage, prepare] :
          {std::pair(&rows_, &Divided::prepare_rows), std::pair(&columns_, &Divided::prepare_columns)})
         for (std::size_t i = 0; i < stage->blocks.size(); ++i)
-            if (const std::optional<std::size_t> number = local_device(workshop.fleet(), stage->blocks[i]))
+            if (const std::optional<std::size_t> number = workshop.fleet().device_number(stage->blocks[i].member))
                 (this->*prepare)(request, stage->blocks[i].range.size(), stage->tasks[i] = {*number});
 }
 
@@ -169,8 +169,7 @@ void Divided::enqueue(const Stage& stage, std::size_t block, bool copy, Where fr
 void Divided::enqueue_all(const Stage& stage, bool copy, Where from, Where to, double scale) const {
     for (const auto& [block, task] : stage.tasks) {
         enqueue(stage, block, copy, from, to, scale);
-        const device::Device& device = workshop_.device(task.device_number);
-        device.check(clFlush(device.queue()), "clFlush");
+        workshop_.device(task.device_number).commands().flush();
     }
 }
 

@@ -9,8 +9,8 @@ namespace clfleet::fourier {
 Operand Operand::of(const FftArrays& arrays) {
     const std::vector<AnyArray>& planes = arrays.planes;
     const ElementType type = planes.at(0).type();
-    const bool floating = type.kind == NumberKind::real || type.kind == NumberKind::complex;
-    if (!floating || type.lanes > 2 || (type.lane_size() != sizeof(float) && type.lane_size() != sizeof(double)))
+    if (!type.is_floating() || type.lanes > 2 ||
+        (type.lane_size() != sizeof(float) && type.lane_size() != sizeof(double)))
         throw Error(fmt::format("an FFT takes real or complex arrays of float or double, not of {}.", type.name()));
     const Shape& shape = planes[0].shape();
     if (planes.size() == 1)
@@ -43,9 +43,7 @@ AnyArray new_array(const Operand& like, FftLayout layout, const Shape& shape) {
     const auto lanes = static_cast<std::size_t>(reals_in(layout));
     const ElementType type{lanes == 2 ? NumberKind::complex : NumberKind::real, lanes * real_size(like.precision()),
                            lanes};
-    // The fleet is kept alive through an array that never takes any memory.
-    const std::shared_ptr<runtime::FleetState> fleet(like.planes[0].state().another_like_it(), &like.fleet());
-    return {std::make_shared<runtime::ArrayState>(fleet, type, shape.size()), shape};
+    return runtime::new_array(like.fleet(), type, shape);
 }
 
 RowTask::RowTask(const Operand* input, const Operand* output, Rows rows, std::uint64_t identity)

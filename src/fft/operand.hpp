@@ -17,7 +17,6 @@ struct Operand {
     static Operand of(const FftArrays& arrays);
 
     [[nodiscard]] Precision precision() const;
-    [[nodiscard]] Operand reshaped(const Shape& other) const { return {planes, layout, other}; }
     [[nodiscard]] View view() const { return View::dense(layout, shape); }
     [[nodiscard]] runtime::FleetState& fleet() const { return runtime::fleet_of(planes[0]); }
     [[nodiscard]] bool shares_memory_with(const Operand& other) const;

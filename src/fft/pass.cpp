@@ -28,24 +28,13 @@ Recipe recipe_for(const device::Device& device, const Job& job) {
         runtime::Unpacker{*entry}(recipe);
         return recipe;
     }
-    recipe = ask_vkfft(job, {device.context(), device.id(), device.queue(), device.info().kind == DeviceKind::cpu,
-                             [&](const std::string& source, const std::string& name) {
-                                 const device::KernelHandle kernel = build(device, source, name);
-                                 clRetainKernel(kernel.get());
-                                 return kernel.get();
-                             }});
+    recipe = ask_vkfft(
+        job, {device.context(), device.id(), device.queue(), device.info().kind == DeviceKind::cpu,
+              [&](const std::string& source, const std::string& name) { return build(device, source, name); }});
     // The tables of a very long line would drive everything else out.
     if (runtime::Packer packer; packer(recipe).bytes.size() <= device.settings().cache_size.count / 8)
         cache.store(key, packer.bytes);
     return recipe;
-}
-
-device::Memory constant_buffer(const device::Device& device, std::size_t size, void* bytes) {
-    cl_int status = CL_SUCCESS;
-    device::Memory memory(
-        clCreateBuffer(device.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, bytes, &status));
-    device.check(status, "allocating an FFT's tables");
-    return memory;
 }
 
 /// The first half of the powers of the forward root of unity.
@@ -57,7 +46,7 @@ device::Memory roots_of_unity(const device::Device& device, Index order) {
         if (k > 0)
             roots[order / 2 - k] = -std::conj(roots[k]);
     }
-    return constant_buffer(device, std::span(roots).size_bytes(), roots.data());
+    return device.copy_of(std::as_bytes(std::span(roots)));
 }
 
 } // namespace
@@ -79,8 +68,8 @@ Pass::Pass(device::Device& device, PassSpec spec) : spec_(std::move(spec)) {
     for (std::size_t i = 1; i < recipe.steps.size(); ++i)
         if (recipe.steps[i].buffers[0] == Step::data)
             staged_bytes_ = slice_ * job.length * 2 * real_size(spec_.precision);
-    for (std::string& table : recipe.tables)
-        tables_.push_back(constant_buffer(device, table.size(), table.data()));
+    for (const std::string& table : recipe.tables)
+        tables_.push_back(device.copy_of(std::as_bytes(std::span(table))));
     if (arrangement.halved)
         roots_ = (job.is_double ? roots_of_unity<double> : roots_of_unity<float>)(device, spec_.length);
 
@@ -106,7 +95,7 @@ void Pass::reserve(Scratch& scratch) const {
 void Pass::set_arguments(const Launch& launch, const Call& call, const Scratch& scratch, Interval lines) const {
     cl_uint index = 0;
     const auto set = [&](const auto&... values) {
-        (device::check(clSetKernelArg(launch.kernel.get(), index++, sizeof values, &values), "clSetKernelArg"), ...);
+        (device::set_argument(launch.kernel.get(), index++, sizeof values, &values), ...);
     };
     for (const int buffer : launch.step.buffers)
         set(buffer >= 0 ? tables_[buffer].get() : scratch[buffer == Step::data ? Scratch::staged : Scratch::temporary]);
@@ -125,9 +114,9 @@ void Pass::enqueue(const Call& call, const Scratch& scratch, Index lines) const 
         for (const Launch& launch : launches_) {
             const Step& step = launch.step;
             set_arguments(launch, call, scratch, {first, std::min(first + slice_, spec_.lines())});
-            scratch.device().check(clEnqueueNDRangeKernel(call.queue, launch.kernel.get(), step.global.size(), nullptr,
-                                                          step.global.data(), step.group.data(), 0, nullptr, nullptr),
-                                   "launching an FFT");
+            scratch.device()
+                .commands(call.queue)
+                .launch(launch.kernel.get(), {step.global, step.group}, "launching an FFT");
         }
     }
 }

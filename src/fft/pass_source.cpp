@@ -1,5 +1,7 @@
 #include "fft/pass_source.hpp"
 
+#include "plan/arithmetic.hpp"
+
 #include <clfleet/error.hpp>
 
 #include <fmt/core.h>
@@ -25,10 +27,6 @@ constexpr Index longest_line = Index{1} << 30;
 constexpr Index largest_slice = Index{1} << 28;
 constexpr Index most_padding = 4;
 constexpr std::size_t own_group = 64;
-
-Index divide_up(Index count, Index by) {
-    return (count + by - 1) / by;
-}
 
 /// How many lines VkFFT should treat as lying side by side: 1 if a line's own elements are closer.
 Index choose_tile(const PassSpec& spec, Index most_lines) {
@@ -138,7 +136,7 @@ std::string call_instead(std::string_view source, std::string_view array, std::s
 }
 
 Step own_step(std::string_view source, const char* kernel, Index items) {
-    return {std::string(source), kernel, {divide_up(items, own_group) * own_group}, {own_group}};
+    return {std::string(source), kernel, {static_cast<std::size_t>(round_up(items, own_group))}, {own_group}};
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 // What VkFFT would do for one transform, as plain data that clfleet can adapt, cache and launch itself.
 #pragma once
 
-#include <clfleet/opencl.hpp>
+#include "device/handle.hpp"
 
 #include <array>
 #include <cstdint>
@@ -52,8 +52,7 @@ struct Target {
     cl_device_id id = nullptr;
     cl_command_queue queue = nullptr;
     bool is_cpu = false;
-    /// Returns a kernel that the caller must release.
-    std::function<cl_kernel(const std::string& source, const std::string& name)> build;
+    std::function<device::KernelHandle(const std::string& source, const std::string& name)> build;
 };
 
 /// `job.length` is 2 or more and `job.tile` has no prime factor above 13. Any thread may call. Throws Error.

@@ -39,9 +39,7 @@ void copy_within(runtime::FleetState& fleet, std::size_t device_number, const En
     const std::array<std::size_t, 2> group{128, 1};
     const std::array<std::size_t, 2> global{(from.strip.length / word + group[0] - 1) / group[0] * group[0],
                                             from.strip.count};
-    device.check(clEnqueueNDRangeKernel(device.queue(), kernel.get(), 2, nullptr, global.data(), group.data(), 0,
-                                        nullptr, nullptr),
-                 "copying a block of an FFT");
+    device.commands().launch(kernel.get(), {global, group}, "copying a block of an FFT");
 }
 
 transport::Endpoint endpoint(const End& end, cl_command_queue queue, const device::Event& after) {
@@ -52,12 +50,6 @@ transport::Endpoint endpoint(const End& end, cl_command_queue queue, const devic
 }
 
 } // namespace
-
-std::optional<std::size_t> local_device(const runtime::FleetState& fleet, const Block& block) {
-    if (fleet.members()[block.member].rank != fleet.rank())
-        return {};
-    return block.member - fleet.first_member();
-}
 
 void Transpose::run(Way way, const std::function<void(std::size_t)>& produce) const {
     const std::span<const Block> sources = way == Way::to_columns ? rows : columns;
@@ -76,9 +68,9 @@ void Transpose::run(Way way, const std::function<void(std::size_t)>& produce) co
     std::vector<device::Event> produced(sources.size());
     std::vector<Block> local_targets;
     std::ranges::copy_if(targets, std::back_inserter(local_targets),
-                         [&](const Block& target) { return local_device(fleet, target).has_value(); });
+                         [&](const Block& target) { return fleet.device_number(target.member).has_value(); });
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        const std::optional<std::size_t> number = local_device(fleet, sources[i]);
+        const std::optional<std::size_t> number = fleet.device_number(sources[i].member);
         if (!number)
             continue;
         const device::Device& device = *fleet.devices()[*number];
@@ -87,19 +79,19 @@ void Transpose::run(Way way, const std::function<void(std::size_t)>& produce) co
         for (const Block& target : local_targets)
             if (const auto [from, to] = ends(sources[i], target); target.member == sources[i].member)
                 copy_within(fleet, *number, from, to);
-        device.check(clFlush(device.queue()), "clFlush");
+        device.commands().flush();
     }
 
     transport::Channel& channel = fleet.channel();
     std::vector<transport::Request> requests;
     for (std::size_t i = 0; i < sources.size(); ++i) {
         const Block& source = sources[i];
-        const std::optional<std::size_t> sender = local_device(fleet, source);
+        const std::optional<std::size_t> sender = fleet.device_number(source.member);
         for (const Block& target : sender ? targets : local_targets) {
             if (target.member == source.member)
                 continue;
             const auto [from, to] = ends(source, target);
-            if (const std::optional<std::size_t> receiver = local_device(fleet, target))
+            if (const std::optional<std::size_t> receiver = fleet.device_number(target.member))
                 requests.push_back(
                     channel.receive(fleet.members()[source.member].rank, runtime::fft_tag,
                                     endpoint(to, fleet.devices()[*receiver]->upload_queue(), targets_free[*receiver])));

@@ -13,9 +13,6 @@ struct Block {
     Plane at;
 };
 
-/// The block's position in FleetState::devices(), if it is on this rank.
-[[nodiscard]] std::optional<std::size_t> local_device(const runtime::FleetState& fleet, const Block& block);
-
 /// Moves a matrix between blocks of rows and blocks of columns. Both lists are ascending and cover it.
 struct Transpose {
     enum class Way : std::uint8_t { to_columns, to_rows };

@@ -50,21 +50,17 @@ CopyTrial::CopyTrial(device::Device& device) : device_(device) {
 void CopyTrial::copy(const device::Buffer& from, const device::Buffer& to) const {
     const std::size_t items = from.size() / sizeof(cl_uint4);
     device::set_arguments(kernel_, from.get(), to.get());
-    device_.check(
-        clEnqueueNDRangeKernel(device_.queue(), kernel_.get(), 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
-        "clEnqueueNDRangeKernel");
-    device_.check(clFinish(device_.queue()), "a kernel");
+    device_.commands().launch(kernel_.get(), items, 0, "launching a copy");
+    device_.commands().finish();
 }
 
 void CopyTrial::upload(const device::Buffer& to, const void* bytes, std::size_t size) const {
-    device_.check(clEnqueueWriteBuffer(device_.queue(), to.get(), CL_TRUE, 0, size, bytes, 0, nullptr, nullptr),
-                  "clEnqueueWriteBuffer");
-    device_.check(clFinish(device_.queue()), "clEnqueueWriteBuffer");
+    device_.commands().write(to.get(), 0, {static_cast<const std::byte*>(bytes), size});
+    device_.commands().finish();
 }
 
 void CopyTrial::download(const device::Buffer& from, void* bytes, std::size_t size) const {
-    device_.check(clEnqueueReadBuffer(device_.queue(), from.get(), CL_TRUE, 0, size, bytes, 0, nullptr, nullptr),
-                  "clEnqueueReadBuffer");
+    device_.commands().read(from.get(), 0, {static_cast<std::byte*>(bytes), size});
 }
 
 void CopyTrial::measure(DeviceReport& report) const {

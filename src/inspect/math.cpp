@@ -129,16 +129,9 @@ private:
         device::set_arguments(kernel, in.get(), out.get());
         // Groups of one spare a CPU driver the work of vectorising all this code.
         const std::array<std::size_t, 2> range{samples_.size(), builtins_.size()}, group{1, 1};
-        cl_command_queue queue = device_.queue();
-        device_.check(
-            clEnqueueWriteBuffer(queue, in.get(), CL_TRUE, 0, in.size(), samples_.data(), 0, nullptr, nullptr),
-            "clEnqueueWriteBuffer");
-        device_.check(
-            clEnqueueNDRangeKernel(queue, kernel.get(), 2, nullptr, range.data(), group.data(), 0, nullptr, nullptr),
-            "clEnqueueNDRangeKernel");
-        device_.check(
-            clEnqueueReadBuffer(queue, out.get(), CL_TRUE, 0, out.size(), results_.data(), 0, nullptr, nullptr),
-            "clEnqueueReadBuffer");
+        device_.commands().write(in.get(), 0, std::as_bytes(std::span(samples_)));
+        device_.commands().launch(kernel.get(), {range, group}, "launching the math check");
+        device_.commands().read(out.get(), 0, std::as_writable_bytes(std::span(results_)));
     }
 
     /// Whether the device may turn an argument or the result into zero.

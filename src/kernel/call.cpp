@@ -33,9 +33,8 @@ std::string text_of(const Argument& argument) {
     return argument.value ? "a value of type " + argument.type.name() : "a null pointer";
 }
 
-bool is_integer(ElementType type) {
-    return type.lanes == 1 && (type.kind == NumberKind::signed_integer || type.kind == NumberKind::unsigned_integer ||
-                               type.kind == NumberKind::boolean);
+bool is_whole_number(ElementType type) {
+    return type.lanes == 1 && (type.is_integer() || type.kind == NumberKind::boolean);
 }
 
 /// Whether the numbers in a `given` are those in a `wanted`, however they are grouped.
@@ -94,7 +93,8 @@ struct Binder {
     void bind_value(Binding& binding) const {
         if (argument.value && can_stand_for(argument.type, parameter.type))
             binding = {.size = argument.type.size, .value = argument.value};
-        else if (argument.value && is_integer(argument.type) && argument.type.size <= 8 && is_integer(parameter.type))
+        else if (argument.value && is_whole_number(argument.type) && argument.type.size <= 8 &&
+                 is_whole_number(parameter.type))
             bind_integer(binding);
         else
             refuse("Pass a value of the parameter's type.");

@@ -81,7 +81,8 @@ Traits::Traits(const Outline& outline, std::string_view kernel) {
 }
 
 DeviceKernel::DeviceKernel(DeviceProgram& program, std::string name, const Traits& traits)
-    : program_(program), name_(std::move(name)), declarations_(program.kernels().at(name_)), traits_(traits),
+    : program_(program), name_(std::move(name)), launching_(fmt::format("launching kernel '{}'", name_)),
+      declarations_(program.kernels().at(name_)), traits_(traits),
       on_cpu_(device().info().kind == DeviceKind::cpu), as_written_{
                                                             make_kernel(device(), program.as_written(), name_)} {}
 
@@ -163,8 +164,7 @@ void DeviceKernel::enqueue(const Call& call, Interval part, std::span<const runt
 void DeviceKernel::set_arguments(const Build& build, const Call& call, std::span<const runtime::SlabView> slabs,
                                  const Tile& tile) const {
     const auto set = [&](cl_uint index, std::size_t size, const void* value) {
-        if (const cl_int status = clSetKernelArg(build.kernel.get(), index, size, value); status != CL_SUCCESS)
-            device().check(status, fmt::format("setting argument {} of kernel '{}'", index, name_));
+        device::set_argument(build.kernel.get(), index, size, value, device().where());
     };
     const bool shifts = build.has_hidden_parameters && program_.shifts_pointers();
     cl_uint hidden = call.bindings.size();
@@ -206,11 +206,11 @@ void DeviceKernel::enqueue_tile(const Build& build, const Geometry& geometry, co
     const bool carries = build.range && build.range->carried >= 0;
     if (carries)
         offset[2] = geometry.size[build.range->carried];
-    const cl_int status = clEnqueueNDRangeKernel(queue, build.kernel.get(), carries ? 3 : geometry.dimensions,
-                                                 offset == decltype(offset){} ? nullptr : offset.data(), size.data(),
-                                                 group[0] == 0 ? nullptr : group.data(), 0, nullptr, event);
-    if (status != CL_SUCCESS)
-        device().check(status, fmt::format("launching kernel '{}'", name_));
+    const std::size_t dimensions = carries ? 3 : geometry.dimensions;
+    const device::Grid grid{{size.data(), dimensions},
+                            {group.data(), group[0] == 0 ? 0 : dimensions},
+                            {offset.data(), offset == decltype(offset){} ? 0 : dimensions}};
+    device().commands(queue).launch(build.kernel.get(), grid, launching_, event);
 }
 
 } // namespace clfleet::kernel

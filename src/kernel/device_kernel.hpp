@@ -67,6 +67,8 @@ private:
 
     DeviceProgram& program_;
     std::string name_;
+    /// For errors.
+    std::string launching_;
     const std::vector<Declaration>& declarations_;
     const Traits& traits_;
     bool on_cpu_;

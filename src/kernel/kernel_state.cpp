@@ -91,7 +91,8 @@ void KernelState::launch(const Extent& extent, std::span<const Argument> argumen
                              .indices = geometry.indices(),
                              .uses = call_.uses,
                              .use_names = call_.use_names,
-                             .items_per_index = geometry.items_per_index()};
+                             .items_per_index = geometry.items_per_index(),
+                             .is_users_kernel = true};
     if (traits_.has_global_atomics)
         refuse_scattered_atomics(task);
     const Candidate candidate{task, *this, call_, devices_, schedule_};

@@ -22,7 +22,7 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
-    [[nodiscard]] const std::shared_ptr<runtime::FleetState>& fleet() const { return program_.shared_fleet(); }
+    [[nodiscard]] runtime::FleetState& fleet() const { return fleet_; }
     /// See Launch. An `engine` takes the place of the checks and the runtime, and gets empty ranges too.
     void launch(const Extent& extent, std::span<const Argument> arguments, const Engine& engine = {});
 

@@ -55,13 +55,9 @@ std::vector<Description> describe(device::Device& device, const Source& source, 
     std::vector<Description> descriptions(names.size());
     const std::size_t bytes = std::span(descriptions).size_bytes();
     const device::Buffer buffer = device.allocate(bytes, "a description of types");
-    const std::size_t one = 1;
     device::set_arguments(kernel, buffer.get());
-    device.check(clEnqueueNDRangeKernel(device.queue(), kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
-                 "describing a program's types");
-    device.check(
-        clEnqueueReadBuffer(device.queue(), buffer.get(), CL_TRUE, 0, bytes, descriptions.data(), 0, nullptr, nullptr),
-        "clEnqueueReadBuffer");
+    device.commands().launch(kernel.get(), 1, 1, "describing a program's types");
+    device.commands().read(buffer.get(), 0, std::as_writable_bytes(std::span(descriptions)));
     return descriptions;
 }
 

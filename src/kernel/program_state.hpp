@@ -16,7 +16,6 @@ public:
     ~ProgramState();
 
     [[nodiscard]] runtime::FleetState& fleet() const { return *fleet_; }
-    [[nodiscard]] const std::shared_ptr<runtime::FleetState>& shared_fleet() const { return fleet_; }
     [[nodiscard]] const Outline& outline() const { return *outline_; }
     [[nodiscard]] std::deque<DeviceProgram>& devices() { return devices_; }
     [[nodiscard]] Checker& checker() { return checker_; }

@@ -7,12 +7,6 @@
 namespace clfleet::plan {
 namespace {
 
-/// What some indices do to one array.
-struct Footprint {
-    Region touched;
-    Region written;
-};
-
 class Planner {
 public:
     Planner(const Launch& launch, std::span<const Piece> pieces, Interval local_devices)
@@ -132,7 +126,7 @@ private:
                                 [](const ArrayUse& use) { return use.reads.function || use.writes.function; }))
             return {};
         const Index granule = launch_.indices.granule;
-        const Index granules = (indices.size() + granule - 1) / granule;
+        const Index granules = divide_up(indices.size(), granule);
         const auto part = [&](Index first, Index last) {
             return intersect({indices.first + first * granule, indices.first + last * granule}, indices);
         };

@@ -11,7 +11,7 @@ namespace {
 Rows own_rows(const Window& window, const Indices& launch, Interval part) {
     if (window.kind == Window::Kind::each_group)
         part = {(part.first - launch.range.first) / launch.group,
-                (part.last - launch.range.first + launch.group - 1) / launch.group};
+                divide_up(part.last - launch.range.first, launch.group)};
     return {part.first * window.rows, part.last * window.rows};
 }
 

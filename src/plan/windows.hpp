@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/arithmetic.hpp"
 #include "plan/region.hpp"
 
 #include <clfleet/window.hpp>
@@ -14,6 +15,13 @@ struct Indices {
     Index group = 1;
     /// Cuts fall on multiples of this from `range.first`: `group`, or 1 if the kernel cannot tell where groups lie.
     Index granule = 1;
+};
+
+/// What some indices do to one array.
+struct Footprint {
+    /// Read or written.
+    Region touched;
+    Region written;
 };
 
 /// Whether the window moves along with the index: `own`, `halo` and `per_group`.

@@ -29,7 +29,7 @@ AnyArray AnyArray::reshape(const Shape& shape) const {
 }
 
 AnyArray AnyArray::copy() const {
-    AnyArray twin(state_->another_like_it(), shape_);
+    AnyArray twin = runtime::new_array(fleet_of(*this), type(), shape_);
     twin.copy_from(*this);
     return twin;
 }
@@ -45,12 +45,7 @@ void AnyArray::copy_from(const AnyArray& source) {
     state_->discard();
     const std::array uses{out(*this, own), in(source, own)};
     runtime::WorkOf copy_rows([&](const runtime::Piece& piece) {
-        const Interval elements = runtime::elements_of(*this, piece.indices);
-        const device::BufferRange to = state_->locate(piece.slabs[0], elements);
-        const device::BufferRange from = state_->locate(piece.slabs[1], elements);
-        piece.device.check(clEnqueueCopyBuffer(piece.device.queue(), from.buffer, to.buffer, from.offset, to.offset,
-                                               to.size, 0, nullptr, nullptr),
-                           "clEnqueueCopyBuffer");
+        enqueue_copy(piece.device, piece.slabs[1], piece.slabs[0], runtime::elements_of(*this, piece.indices), type());
     });
     fleet_of(*this).scheduler().run({.name = "copy", .indices = {{0, shape_.rows()}}, .uses = uses}, copy_rows);
 }
@@ -93,7 +88,7 @@ void on_device(const std::vector<Use>& uses, const std::function<void(std::span<
     std::ranges::sort(pieces, {}, [](const auto& piece) { return piece.second[0].rows.first; });
     for (const auto& [device, parts] : pieces) {
         work(parts);
-        device->check(clFlush(device->queue()), "clFlush");
+        device->commands().flush();
     }
 }
 

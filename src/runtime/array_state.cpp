@@ -6,16 +6,12 @@
 
 namespace clfleet::runtime {
 
-ArrayState::ArrayState(std::shared_ptr<FleetState> fleet, ElementType type, Index size)
-    : fleet_(std::move(fleet)), type_(type), size_(size), number_(fleet_->next_array_number()) {
+ArrayState::ArrayState(FleetState& fleet, ElementType type, Index size)
+    : fleet_(fleet.shared_from_this()), type_(type), size_(size), number_(fleet_->next_array_number()) {
     if (type.size == 0 || type.lanes == 0 || type.size % type.lanes != 0)
         throw Error(fmt::format("no element type has {} bytes in {} lanes.", type.size, type.lanes));
     if (static_cast<std::uint64_t>(size) > (std::uint64_t{1} << 60) / type.size)
         throw Error(fmt::format("an array of {} x {} is larger than 2^60 bytes.", size, type.name()));
-}
-
-std::shared_ptr<ArrayState> ArrayState::another_like_it() const {
-    return std::make_shared<ArrayState>(fleet_, type_, size_);
 }
 
 void ArrayState::record(const plan::SharedHoldings& after, bool written) {
@@ -62,14 +58,19 @@ Interval ArrayState::valid_at(plan::Place place) const {
     return found != holdings()->end() && found->place == place ? found->valid.bounds() : Interval{};
 }
 
-Interval padded(Interval needed, Index size, Index row_size, ElementType type, const device::Device& device) {
-    constexpr Index alignment = 128;
+Interval widened(Interval needed, Index pad, Index size) {
+    return intersect({round_down(std::max<Index>(needed.first - pad, 0), slab_alignment), needed.last + pad},
+                     {0, size});
+}
+
+Index padding_for(Interval needed, Index row_size) {
     constexpr Index longest_row_to_pad = 1 << 16;
-    const auto with = [&](Index pad) {
-        return intersect({(needed.first - pad) / alignment * alignment, needed.last + pad}, {0, size});
-    };
-    const Interval roomy = with(std::max(needed.size() / 64, 2 * std::min(row_size, longest_row_to_pad) + alignment));
-    return roomy.size() * type.size <= device.info().largest_buffer ? roomy : with(0);
+    return std::max(needed.size() / 64, 2 * std::min(row_size, longest_row_to_pad) + slab_alignment);
+}
+
+Interval padded(Interval needed, Index size, Index row_size, ElementType type, const device::Device& device) {
+    const Interval roomy = widened(needed, padding_for(needed, row_size), size);
+    return roomy.size() * type.size <= device.info().largest_buffer ? roomy : widened(needed, 0, size);
 }
 
 void ArrayState::prepare(plan::Place place, Interval span, Index row_size, std::string_view purpose) {
@@ -96,10 +97,7 @@ void ArrayState::prepare(plan::Place place, Interval span, Index row_size, std::
         slabs.push_back(std::move(grown));
         return;
     }
-    device.check(clEnqueueCopyBuffer(device.queue(), old->buffer.get(), grown.buffer.get(),
-                                     bytes(valid.first - old->elements.first), bytes(valid.first - elements.first),
-                                     bytes(valid.size()), 0, nullptr, nullptr),
-                 "clEnqueueCopyBuffer");
+    enqueue_copy(device, {old->buffer.get(), old->elements}, {grown.buffer.get(), elements}, valid, type_);
     *old = std::move(grown);
 }
 
@@ -113,6 +111,10 @@ const device::Buffer& ArrayState::partial(std::size_t device_number) {
     if (!buffer.get())
         buffer = fleet_->devices()[device_number]->allocate(bytes(size_), "a device's copy of a reduced array");
     return buffer;
+}
+
+AnyArray new_array(FleetState& fleet, ElementType type, const Shape& shape) {
+    return {std::make_shared<ArrayState>(fleet, type, shape.size()), shape};
 }
 
 FleetState& fleet_of(const AnyArray& array) {

@@ -11,14 +11,23 @@
 
 namespace clfleet::runtime {
 
-/// The elements of an array of `size` that a slab for `needed` holds. The padding takes loads that a kernel makes and
-/// then discards, and lets halos arrive without a new buffer.
+/// Slabs start at a multiple of so many elements.
+inline constexpr Index slab_alignment = 128;
+
+/// `needed` with `pad` more elements on both sides, as a slab of an array of `size` would hold them.
+Interval widened(Interval needed, Index pad, Index size);
+
+/// The elements on each side of `needed` that take loads which a kernel makes and then discards, and that let halos
+/// arrive without a new buffer.
+Index padding_for(Interval needed, Index row_size);
+
+/// The elements that a slab for `needed` holds: with that padding, unless the device's buffers are too small.
 Interval padded(Interval needed, Index size, Index row_size, ElementType type, const device::Device& device);
 
 /// An array's memory on this rank, and every rank's common knowledge of who holds what.
 class ArrayState {
 public:
-    ArrayState(std::shared_ptr<FleetState> fleet, ElementType type, Index size);
+    ArrayState(FleetState& fleet, ElementType type, Index size);
 
     [[nodiscard]] FleetState& fleet() const { return *fleet_; }
     [[nodiscard]] ElementType type() const { return type_; }
@@ -26,8 +35,6 @@ public:
     [[nodiscard]] std::size_t bytes(Index elements) const { return static_cast<std::size_t>(elements) * type_.size; }
     /// The same on all ranks.
     [[nodiscard]] std::uint64_t number() const { return number_; }
-    /// A new array of zeros on the same fleet.
-    [[nodiscard]] std::shared_ptr<ArrayState> another_like_it() const;
 
     [[nodiscard]] const plan::SharedHoldings& holdings() const { return contents_.holdings; }
     void record(const plan::SharedHoldings& after, bool written);

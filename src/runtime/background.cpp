@@ -1,6 +1,5 @@
 #include "runtime/background.hpp"
 
-#include "device/copy.hpp"
 #include "device/staging.hpp"
 
 #include <algorithm>
@@ -30,18 +29,14 @@ void Background::copy_to(std::size_t offset, std::span<std::byte> bytes) const {
 void Background::paint(device::Device& device, const device::Buffer& buffer, std::size_t offset,
                        unsigned threads) const {
     constexpr std::size_t longest_fill_pattern = 128;
-    const cl_uint zero = 0;
-    const std::span<const std::byte> pattern =
-        is_zero() ? std::as_bytes(std::span(&zero, 1)).first(buffer.size() % sizeof zero == 0 ? sizeof zero : 1)
-                  : std::span(period_);
-    const bool repeats_whole = buffer.size() % pattern.size() == 0 && (is_zero() || offset % pattern.size() == 0);
+    const bool repeats_whole = std::has_single_bit(period_.size()) && period_.size() <= longest_fill_pattern &&
+                               buffer.size() % period_.size() == 0 && offset % period_.size() == 0;
     // CPU drivers fill on one thread.
-    const bool large_on_host = buffer.host() && buffer.size() > (1 << 20);
-    if (buffer.size() != 0 && repeats_whole && !large_on_host && std::has_single_bit(pattern.size()) &&
-        pattern.size() <= longest_fill_pattern) {
-        device.check(device::enqueue_fill(device.queue(), buffer.get(), pattern, buffer.size()), "clEnqueueFillBuffer");
-        return;
-    }
+    const bool suits_driver = buffer.size() != 0 && !(buffer.host() && buffer.size() > (1 << 20));
+    if (suits_driver && is_zero())
+        return device.commands().zero(buffer.get(), buffer.size());
+    if (suits_driver && repeats_whole)
+        return device.commands().fill(buffer.get(), period_, buffer.size());
     device::upload(device, {buffer.get(), buffer.host(), 0, buffer.size()}, threads,
                    [&](std::size_t position, std::span<std::byte> chunk) { copy_to(offset + position, chunk); });
 }

@@ -9,15 +9,12 @@
 namespace clfleet::runtime {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using device::Clock;
+using device::seconds_since;
 
 constexpr std::string_view probe_source =
 #include "runtime/speed_probe.cl.inc"
     ;
-
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 /// Bytes a second.
 double probe_speed(FleetState& fleet, std::size_t device_number) {
@@ -31,9 +28,7 @@ double probe_speed(FleetState& fleet, std::size_t device_number) {
     double fastest = 0;
     for (int trial = 0; trial < 3; ++trial) {
         const Clock::time_point start = Clock::now();
-        device.check(
-            clEnqueueNDRangeKernel(device.queue(), kernel.get(), 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
-            "launching a trial of speed");
+        device.commands().launch(kernel.get(), items, 0, "launching a trial of speed");
         device.finish();
         fastest = std::max(fastest, static_cast<double>(buffer.size()) / seconds_since(start));
     }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "device/wait.hpp"
 #include "plan/balancer.hpp"
 #include "runtime/task.hpp"
 
-#include <chrono>
 #include <optional>
 #include <vector>
 
@@ -26,7 +26,7 @@ public:
 private:
     FleetState& fleet_;
     std::vector<double> device_seconds_;
-    std::chrono::steady_clock::time_point start_;
+    device::Clock::time_point start_;
 };
 
 } // namespace clfleet::runtime

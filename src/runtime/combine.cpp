@@ -6,32 +6,9 @@
 
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 namespace clfleet::runtime {
 namespace {
-
-template <class... Lanes, class Visit>
-bool visit_among(ElementType type, const Visit& visit) {
-    return ((element_type_of<Lanes>() == lane_of(type) && (visit(Lanes{}), true)) || ...);
-}
-
-/// Calls `visit` with a value of the type's lane, if the host has such a number.
-template <class Visit>
-bool visit_lane(ElementType type, const Visit& visit) {
-    return visit_among<float, double, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, std::int8_t,
-                       std::uint8_t, std::int16_t, std::uint16_t>(type, visit);
-}
-
-template <class T>
-T identity_of(Reduction how) {
-    using Limits = std::numeric_limits<T>;
-    if (how == Reduction::sum)
-        return 0;
-    if constexpr (Limits::has_infinity)
-        return how == Reduction::minimum ? Limits::infinity() : -Limits::infinity();
-    return how == Reduction::minimum ? Limits::max() : Limits::min();
-}
 
 template <class T>
 T combined(Reduction how, T a, T b) {
@@ -44,16 +21,13 @@ T combined(Reduction how, T a, T b) {
 
 } // namespace
 
-ElementType lane_of(ElementType type) {
-    const NumberKind kind = type.kind == NumberKind::complex   ? NumberKind::real
-                            : type.kind == NumberKind::boolean ? NumberKind::unsigned_integer
-                                                               : type.kind;
-    return {kind, type.lane_size()};
+ElementType as_numbers(ElementType type) {
+    return type.kind == NumberKind::boolean ? ElementType{NumberKind::unsigned_integer, type.size, type.lanes} : type;
 }
 
-Combiner::Combiner(ElementType type, Reduction how) : type_(type), how_(how) {
+Combiner::Combiner(ElementType type, Reduction how) : type_(as_numbers(type)), how_(how) {
     const NumberKind unsuited = how == Reduction::sum ? NumberKind::boolean : NumberKind::complex;
-    if (type.kind == unsuited || !visit_lane(type, [](auto) {}))
+    if (type.kind == unsuited || !visit_lane(type_, [](auto) {}))
         throw Error(fmt::format("there is no {} of {}. Use an array of integers, floats or doubles.",
                                 how == Reduction::sum ? "sum" : "minimum or maximum", type.name()));
 }
@@ -90,7 +64,7 @@ void Combiner::fold(std::span<std::byte> elements) const {
 }
 
 std::string Combiner::kernel_options() const {
-    const ElementType lane = lane_of(type_);
+
     std::string identity;
     visit_lane(type_, [&]<class T>(T) {
         const T value = identity_of<T>(how_);
@@ -100,7 +74,7 @@ std::string Combiner::kernel_options() const {
             identity = value == 0 ? "0" : value > 0 ? "INFINITY" : "-INFINITY";
     });
     const char* combine = how_ == Reduction::sum ? "SUM" : how_ == Reduction::minimum ? "MINIMUM" : "MAXIMUM";
-    return fmt::format("-D LANE={} -D IDENTITY={} -D COMBINE={}", lane.name(), identity, combine);
+    return fmt::format("-D LANE={} -D IDENTITY={} -D COMBINE={}", type_.lane().name(), identity, combine);
 }
 
 } // namespace clfleet::runtime

@@ -29,7 +29,7 @@ private:
     Reduction how_;
 };
 
-/// The type of one of the element's numbers. A bool counts as a uchar.
-ElementType lane_of(ElementType type);
+/// The type as arithmetic takes it: a bool counts as a uchar.
+ElementType as_numbers(ElementType type);
 
 } // namespace clfleet::runtime

@@ -4,20 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace clfleet::runtime {
-namespace {
-
-/// Waits for about as long as it takes to launch a piece's edges apart.
-bool end_at_once(transport::Channel& channel, std::span<const transport::Request> requests) {
-    using Clock = std::chrono::steady_clock;
-    const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(30);
-    const auto done = [&] { return std::ranges::all_of(requests, transport::is_done); };
-    channel.wait_until([&] { return done() || Clock::now() > deadline; });
-    return done();
-}
-
-} // namespace
 
 Exchange::Exchange(FleetState& fleet, std::span<const plan::Transfer> transfers, std::span<ArrayState* const> arrays,
                    bool overlapped)
@@ -29,8 +18,8 @@ Exchange::Exchange(FleetState& fleet, std::span<const plan::Transfer> transfers,
             continue;
         }
         for (const plan::Place place : {transfer.from, transfer.to})
-            if (local_device(place))
-                involved[place.device - fleet.first_member()] = true;
+            if (const std::optional<std::size_t> number = fleet.device_number(place.device))
+                involved[*number] = true;
     }
     for (std::size_t i = 0; i < involved.size(); ++i) {
         const device::Device& device = *fleet.devices()[i];
@@ -42,73 +31,74 @@ Exchange::Exchange(FleetState& fleet, std::span<const plan::Transfer> transfers,
     }
 }
 
-device::Device* Exchange::local_device(plan::Place place) const {
-    const bool here = fleet_.members()[place.device].rank == fleet_.rank();
-    return here ? fleet_.devices()[place.device - fleet_.first_member()].get() : nullptr;
-}
-
-std::vector<device::Strip> Exchange::strips(const plan::Transfer& transfer, plan::Place place) const {
-    const ArrayState& array = *arrays_[transfer.array];
-    const Index start = array.slab(place).elements.first;
-    std::vector<device::Strip> result;
-    for (const plan::Run& run : transfer.elements.runs())
-        result.push_back({array.bytes(run.first - start), array.bytes(run.length), array.bytes(run.stride),
-                          static_cast<std::size_t>(run.count)});
-    return result;
+Exchange::~Exchange() {
+    try {
+        finish();
+    } catch (const std::exception&) {
+        // The error that is on its way came first.
+    }
 }
 
 transport::Endpoint Exchange::endpoint(const plan::Transfer& transfer, plan::Place place) const {
-    const SlabView slab = arrays_[transfer.array]->slab(place);
-    const device::Device& device = *local_device(place);
+    const ArrayState& array = *arrays_[transfer.array];
+    const SlabView slab = array.slab(place);
+    const std::size_t number = *fleet_.device_number(place.device);
+    const device::Device& device = *fleet_.devices()[number];
     transport::Endpoint end{.host = slab.host,
                             .buffer = slab.buffer,
                             .queue = place == transfer.from ? device.download_queue() : device.upload_queue(),
-                            .strips = strips(transfer, place)};
-    if (const device::Event& fence = fences_[place.device - fleet_.first_member()])
-        end.after.push_back(fence);
+                            .strips = strips_of(transfer.elements, slab.elements.first, array.type())};
+    if (fences_[number])
+        end.after.push_back(fences_[number]);
     return end;
 }
 
 void Exchange::copy_between_slabs(const plan::Transfer& transfer) const {
     const ArrayState& array = *arrays_[transfer.array];
-    const device::Device& device = *local_device(transfer.from);
-    const SlabView from = array.slab(transfer.from);
-    const SlabView to = array.slab(transfer.to);
-    transfer.elements.for_each([&](Interval elements) {
-        device.check(clEnqueueCopyBuffer(device.queue(), from.buffer, to.buffer, array.locate(from, elements).offset,
-                                         array.locate(to, elements).offset, array.bytes(elements.size()), 0, nullptr,
-                                         nullptr),
-                     "clEnqueueCopyBuffer");
+    const device::Device& device = *fleet_.devices()[*fleet_.device_number(transfer.from.device)];
+    transfer.elements.for_each([&, from = array.slab(transfer.from), to = array.slab(transfer.to)](Interval elements) {
+        enqueue_copy(device, from, to, elements, array.type());
     });
 }
 
-std::uint64_t Exchange::complete(const std::function<void()>& meanwhile) {
+std::uint64_t Exchange::start() {
     transport::Channel& channel = fleet_.channel();
-    std::vector<transport::Request> requests;
     std::uint64_t sent = 0;
     for (const plan::Transfer& transfer : transfers_) {
         if (transfer.from.device == transfer.to.device)
             continue;
-        if (local_device(transfer.to))
-            requests.push_back(channel.receive(fleet_.members()[transfer.from.device].rank, array_tag,
-                                               endpoint(transfer, transfer.to)));
-        if (local_device(transfer.from)) {
-            requests.push_back(
-                channel.send(fleet_.members()[transfer.to.device].rank, array_tag, endpoint(transfer, transfer.from)));
+        const Rank sender = fleet_.members()[transfer.from.device].rank;
+        const Rank receiver = fleet_.members()[transfer.to.device].rank;
+        if (receiver == fleet_.rank())
+            requests_.push_back(channel.receive(sender, array_tag, endpoint(transfer, transfer.to)));
+        if (sender == fleet_.rank()) {
+            requests_.push_back(channel.send(receiver, array_tag, endpoint(transfer, transfer.from)));
             sent += arrays_[transfer.array]->bytes(transfer.elements.size());
         }
     }
-    if (requests.empty())
-        return sent;
-    try {
-        if (meanwhile && !end_at_once(channel, requests))
-            meanwhile();
-    } catch (...) {
-        channel.wait(requests); // they point into the slabs
-        throw;
-    }
-    channel.wait(requests);
     return sent;
+}
+
+bool Exchange::ends_at_once() const {
+    const device::Clock::time_point deadline = device::Clock::now() + std::chrono::microseconds(30);
+    const auto done = [&] { return std::ranges::all_of(requests_, transport::is_done); };
+    if (!requests_.empty())
+        fleet_.channel().wait_until([&] { return done() || device::Clock::now() > deadline; });
+    return done();
+}
+
+void Exchange::finish() {
+    if (!requests_.empty())
+        fleet_.channel().wait(std::exchange(requests_, {}));
+}
+
+std::vector<device::Strip> strips_of(const plan::Region& elements, Index first, ElementType type) {
+    const auto bytes = [&](Index count) { return static_cast<std::size_t>(count) * type.size; };
+    std::vector<device::Strip> strips;
+    for (const plan::Run& run : elements.runs())
+        strips.push_back(
+            {bytes(run.first - first), bytes(run.length), bytes(run.stride), static_cast<std::size_t>(run.count)});
+    return strips;
 }
 
 } // namespace clfleet::runtime

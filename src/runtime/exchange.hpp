@@ -16,13 +16,17 @@ public:
     Exchange(FleetState& fleet, std::span<const plan::Transfer> transfers, std::span<ArrayState* const> arrays,
              bool overlapped);
 
-    /// Blocks until all that this rank receives is in place, and all that it sends has left. Returns the bytes sent.
-    /// If that takes more than a moment, first calls `meanwhile`, where given, to enqueue work that needs none of it.
-    std::uint64_t complete(const std::function<void()>& meanwhile);
+    /// After an error, waits for the transfers that have started, since they point into the slabs.
+    ~Exchange();
+
+    /// Returns at once, with the number of bytes that this rank sends.
+    std::uint64_t start();
+    /// Waits for about as long as it takes to launch a piece's edges apart. Returns whether the transfers have ended.
+    [[nodiscard]] bool ends_at_once() const;
+    /// Blocks until all that this rank receives is in place, and all that it sends has left.
+    void finish();
 
 private:
-    [[nodiscard]] device::Device* local_device(plan::Place place) const;
-    [[nodiscard]] std::vector<device::Strip> strips(const plan::Transfer& transfer, plan::Place place) const;
     [[nodiscard]] transport::Endpoint endpoint(const plan::Transfer& transfer, plan::Place place) const;
     void copy_between_slabs(const plan::Transfer& transfer) const;
 
@@ -30,6 +34,10 @@ private:
     std::span<const plan::Transfer> transfers_;
     std::span<ArrayState* const> arrays_;
     std::vector<device::Event> fences_;
+    std::vector<transport::Request> requests_;
 };
+
+/// Where some of an array's elements lie in memory that starts with the element `first`.
+std::vector<device::Strip> strips_of(const plan::Region& elements, Index first, ElementType type);
 
 } // namespace clfleet::runtime

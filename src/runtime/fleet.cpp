@@ -47,7 +47,7 @@ std::vector<RankInfo> Fleet::survey() const {
 
 AnyArray Fleet::array(ElementType type, const Shape& shape) const {
     state_->channel().note_call("array", shape.size() * 31 + type.size);
-    return {std::make_shared<runtime::ArrayState>(state_, type, shape.size()), shape};
+    return runtime::new_array(*state_, type, shape);
 }
 
 void Fleet::finish() const {

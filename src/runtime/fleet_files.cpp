@@ -144,7 +144,8 @@ void require_writable(const Fleet& fleet, const std::filesystem::path& path, std
 
 FleetInput::FleetInput(const Fleet& fleet, const std::filesystem::path& path,
                        const std::function<std::string(InputFile)>& open, Unshared unshared)
-    : fleet_(&fleet), shared_(fleet.ranks() == 1 || fleet.broadcast(runtime::can_be_shared(path) ? "1" : "0") == "1") {
+    : fleet_(std::make_shared<Fleet>(fleet)),
+      shared_(fleet.ranks() == 1 || fleet.broadcast(runtime::can_be_shared(path) ? "1" : "0") == "1") {
     if (shared_ && unshared == Unshared::send)
         shared_ = runtime::is_one_file(*fleet.state(), path);
     else if (shared_)

@@ -100,6 +100,9 @@ void FleetState::together(const std::function<void()>& work) {
     } catch (const std::exception& error) {
         failure = std::current_exception();
         reason = *error.what() ? error.what() : "an exception without a message";
+    } catch (...) {
+        failure = std::current_exception();
+        reason = "an exception that is no std::exception";
     }
     channel_.note_call("together");
     const std::vector<char> failed = allgather<char>(reason.empty() ? 0 : 1);

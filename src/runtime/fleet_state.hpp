@@ -28,10 +28,13 @@ struct Member {
 /// Transport tags: a layer that sends messages of its own adds one.
 enum Tags : transport::Tag { array_tag, host_tag, file_tag, fft_tag, stream_tag };
 
+/// Where each user of FleetState::scratch starts to number its slots.
+enum ScratchSlots : std::size_t { result_slots = 0, check_slots = 1 << 16, stream_slots = 1 << 20 };
+
 class Scheduler;
 
 /// What a Fleet, its arrays and its kernels share.
-class FleetState {
+class FleetState : public std::enable_shared_from_this<FleetState> {
 public:
     /// Collective. Without `settings`, reads the environment.
     FleetState(std::optional<int> communicator, const Settings* settings);
@@ -44,6 +47,10 @@ public:
     [[nodiscard]] std::span<const std::unique_ptr<device::Device>> devices() const { return devices_; }
     [[nodiscard]] std::span<const Member> members() const { return members_; }
     [[nodiscard]] int first_member() const { return first_member_; }
+    /// A member's position in `devices()`, if it is on this rank.
+    [[nodiscard]] std::optional<std::size_t> device_number(int member) const {
+        return members_[member].rank == rank() ? std::optional<std::size_t>(member - first_member_) : std::nullopt;
+    }
     [[nodiscard]] const std::vector<DeviceInfo>& available() const { return available_; }
     /// This rank's share of its host's cores.
     [[nodiscard]] unsigned host_threads() const { return host_threads_; }
@@ -108,6 +115,9 @@ private:
     std::set<std::string> noticed_;
     std::unique_ptr<Scheduler> scheduler_;
 };
+
+/// An array of zeros, which takes no memory until it is used. Every rank calls it; none waits.
+AnyArray new_array(FleetState& fleet, ElementType type, const Shape& shape);
 
 /// The fleet that an array lives on.
 FleetState& fleet_of(const AnyArray& array);

@@ -17,9 +17,9 @@ constexpr std::string_view reduce_source =
     ;
 
 ElementType result_type(ElementType type, Reduction how) {
-    const ElementType lane = lane_of(type);
-    const bool integer = lane.kind == NumberKind::signed_integer || lane.kind == NumberKind::unsigned_integer;
-    return how == Reduction::sum && integer && type.lanes == 1 ? ElementType{lane.kind, sizeof(std::int64_t)} : type;
+    const ElementType number = as_numbers(type);
+    const bool widens = how == Reduction::sum && number.is_integer() && type.lanes == 1;
+    return widens ? ElementType{number.kind, sizeof(std::int64_t)} : type;
 }
 
 /// Enqueues the reduction of one part to a few elements of the result's type, and says where they will be.
@@ -31,7 +31,7 @@ device::BufferRange reduce_part(FleetState& fleet, const HomePart& part, std::si
     const std::size_t vector_bytes = width * result.lane_size();
     const device::KernelHandle& kernel = fleet.own_kernel(
         part.device_number, reduce_source, "reduce_blocks",
-        fmt::format("{} -D INPUT={} -D WIDTH={}", combine.kernel_options(), lane_of(type).name(), width));
+        fmt::format("{} -D INPUT={} -D WIDTH={}", combine.kernel_options(), as_numbers(type).lane().name(), width));
     const auto most_items = device::query<std::size_t>(clGetKernelWorkGroupInfo, kernel.get(), part.device->id(),
                                                        CL_KERNEL_WORK_GROUP_SIZE);
     const std::size_t items = cpu ? 1 : std::bit_floor(std::min<std::size_t>(most_items, 256));
@@ -43,15 +43,13 @@ device::BufferRange reduce_part(FleetState& fleet, const HomePart& part, std::si
     const std::size_t most_groups = cpu ? 4096 : 32 * part.device->info().compute_units;
     const std::size_t groups =
         std::min(part.elements.size() * type.lanes / (width * items * vectors_for_an_item) + 1, most_groups);
-    const device::Buffer& results = fleet.scratch(part.device_number, part_number, groups * vector_bytes);
+    const device::Buffer& results =
+        fleet.scratch(part.device_number, result_slots + part_number, groups * vector_bytes);
     device::set_arguments(kernel, part.slab.buffer, number_at(part.elements.first), number_at(part.elements.last),
                           results.get());
-    part.device->check(clSetKernelArg(kernel.get(), 4, items * vector_bytes, nullptr), "clSetKernelArg");
-    const std::size_t global = groups * items;
-    cl_command_queue queue = part.device->queue();
-    part.device->check(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &global, &items, 0, nullptr, nullptr),
-                       "launching a reduction");
-    part.device->check(clFlush(queue), "clFlush");
+    device::set_argument(kernel.get(), 4, items * vector_bytes, nullptr);
+    part.device->commands().launch(kernel.get(), groups * items, items, "launching a reduction");
+    part.device->commands().flush();
     return {results.get(), results.host(), 0, groups * vector_bytes};
 }
 
@@ -94,10 +92,7 @@ void combine_into(const AnyArray& array, const Combiner& combine, cl_mem other) 
             fleet_of(array).own_kernel(part.device_number, reduce_source, "combine", combine.kernel_options());
         device::set_arguments(kernel, part.slab.buffer, (part.elements.first - part.slab.elements.first) * lanes, other,
                               part.elements.first * lanes);
-        const std::size_t numbers = part.elements.size() * lanes;
-        part.device->check(clEnqueueNDRangeKernel(part.device->queue(), kernel.get(), 1, nullptr, &numbers, nullptr, 0,
-                                                  nullptr, nullptr),
-                           "launching a reduction");
+        part.device->commands().launch(kernel.get(), part.elements.size() * lanes, 0, "launching a reduction");
     }
 }
 

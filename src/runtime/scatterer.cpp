@@ -1,5 +1,6 @@
 #include "runtime/scatterer.hpp"
 
+#include "device/copy.hpp"
 #include "runtime/home.hpp"
 #include "runtime/scheduler.hpp"
 
@@ -118,16 +119,15 @@ Scatterer::~Scatterer() {
     // After a failure, reads into the snapshots may still be under way.
     for (const auto& device : fleet_.devices())
         if (!snapshots_.empty())
-            clFinish(device->queue());
+            device->commands().drain();
 }
 
 void Scatterer::read(const Piece& piece, const Snapshot& snapshot, std::vector<std::byte>& into) const {
     const device::BufferRange range =
         task_.uses[snapshot.use].array.state().locate(piece.slabs[snapshot.use], snapshot.window.bounds());
     into.resize(range.size);
-    piece.device.check(clEnqueueReadBuffer(piece.device.queue(), range.buffer, CL_FALSE, range.offset, range.size,
-                                           into.data(), 0, nullptr, nullptr),
-                       "clEnqueueReadBuffer");
+    device::enqueue_copy(piece.device.queue(), range.buffer, {range.offset, range.size}, into.data(),
+                         device::Direction::down, nullptr, piece.device.where());
 }
 
 void Scatterer::enqueue(const Piece& piece) {

@@ -29,12 +29,9 @@ struct Running {
     throw Error(fmt::format("{}: {}", name_of_use(task, refusal.use), refusal.what()));
 }
 
-/// The part of the piece that runs before the transfers.
-Interval early_part(const Task& task, const plan::LocalPiece& piece, Index least_items) {
+bool runs_interior_early(const Task& task, const plan::LocalPiece& piece, Index least_items) {
     const bool worthwhile = task.items_per_index != 0 && piece.interior.size() >= least_items / task.items_per_index;
-    if (piece.interior == piece.indices || (worthwhile && !piece.interior.empty()))
-        return piece.interior;
-    return {piece.indices.first, piece.indices.first};
+    return piece.interior == piece.indices || (worthwhile && !piece.interior.empty());
 }
 
 } // namespace
@@ -112,8 +109,10 @@ void Scheduler::run(const Task& task, Work& work, bool rehearsal) {
     std::uint64_t details = task.identity ^ replayer_.fingerprint();
     for (const ArrayState* array : arrays_)
         details = details * 31 + array->number();
+    for (const Use& use : task.uses)
+        details = details * 31 + static_cast<std::uint64_t>(use.reduction);
     fleet_.channel().note_call(task.name, details);
-    if (replay->piece_count < fleet_.members().size() && !task.use_names.empty() && !rehearsal)
+    if (replay->piece_count < fleet_.members().size() && task.is_users_kernel && !rehearsal)
         mention_idle_devices(task, *replay);
 
     try {
@@ -132,7 +131,7 @@ void Scheduler::mention_idle_devices(const Task& task, const plan::Replay& repla
     if (replay.piece_count == 0 || !mentioned_.insert(task.identity).second)
         return;
     const auto bare = std::ranges::find(task.uses, Access::bare, &Use::access);
-    const Index groups = (task.indices.range.size() + task.indices.granule - 1) / task.indices.granule;
+    const Index groups = divide_up(task.indices.range.size(), task.indices.granule);
     if (bare != task.uses.end())
         fleet_.notice(
             fmt::format("{} has no window, so the launch runs on one device. Declare it with in, out or inout.",
@@ -153,9 +152,7 @@ void Scheduler::prepare_slabs(const Task& task, const plan::LocalPiece& piece, W
         if (span != whole && work.needs_whole_array(piece.place.device - fleet_.first_member(), i))
             span = whole;
         // A device's share is allocated in one go, and an only device is never short of rows, whatever was declared.
-        // The stencil engine gets only what it declares: it keeps a few rows each in arrays of the grid's full shape.
-        const bool from_engine = task.identity != 0 && task.use_names.empty();
-        if (!from_engine && piece.place.slab == 0 &&
+        if (!task.has_lean_slabs && piece.place.slab == 0 &&
             array.bytes(array.size()) <= fleet_.members()[piece.place.device].largest_buffer) {
             const Rows rows = shares().home(use.shape.rows(), piece.place.device, piece.place.device + 1);
             const Interval home = elements_of(task.uses[i].array, rows);
@@ -176,28 +173,35 @@ void Scheduler::carry_out(const Task& task, const plan::Replay& replay, Work& wo
         return;
     }
 
-    Index least_items = least_items_to_overlap;
-    const auto early = [&](const plan::LocalPiece& piece) {
-        return launch_.rehearsal ? Interval{piece.indices.first, piece.indices.first}
-                                 : early_part(task, piece, least_items);
-    };
-    const auto enqueue_early = [&] {
-        for (const plan::LocalPiece& piece : replay.pieces)
-            enqueue(task, piece, {early(piece)}, work);
-    };
-    const bool overlapped = std::ranges::any_of(replay.pieces, [&](const auto& each) { return !early(each).empty(); });
+    const bool overlapped = choose_early_parts(task, replay, least_items_to_overlap);
     Exchange exchange(fleet_, replay.transfers, arrays_, overlapped);
-    enqueue_early();
+    enqueue_early_parts(task, replay, work);
+
     // A CPU's copies are too quick to be worth hiding, but a neighbour that is late is not.
-    const auto fill_the_wait = [&] {
-        least_items = least_items_to_fill_a_wait;
-        enqueue_early();
-    };
     const bool may_fill = !overlapped && std::ranges::all_of(fleet_.devices(), &device::Device::works_in_host_memory);
-    statistics_.bytes_moved += exchange.complete(may_fill ? std::function<void()>(std::cref(fill_the_wait)) : nullptr);
-    for (const plan::LocalPiece& piece : replay.pieces)
-        enqueue(task, piece, {{piece.indices.first, early(piece).first}, {early(piece).last, piece.indices.last}},
-                work);
+    statistics_.bytes_moved += exchange.start();
+    if (may_fill && !exchange.ends_at_once() && choose_early_parts(task, replay, least_items_to_fill_a_wait))
+        enqueue_early_parts(task, replay, work);
+    exchange.finish();
+
+    for (std::size_t i = 0; i < replay.pieces.size(); ++i) {
+        const Interval all = replay.pieces[i].indices;
+        enqueue(task, replay.pieces[i], {{all.first, early_parts_[i].first}, {early_parts_[i].last, all.last}}, work);
+    }
+}
+
+bool Scheduler::choose_early_parts(const Task& task, const plan::Replay& replay, Index least_items) {
+    early_parts_.clear();
+    for (const plan::LocalPiece& piece : replay.pieces) {
+        const bool is_early = !launch_.rehearsal && runs_interior_early(task, piece, least_items);
+        early_parts_.push_back(is_early ? piece.interior : Interval{piece.indices.first, piece.indices.first});
+    }
+    return !std::ranges::all_of(early_parts_, &Interval::empty);
+}
+
+void Scheduler::enqueue_early_parts(const Task& task, const plan::Replay& replay, Work& work) {
+    for (std::size_t i = 0; i < replay.pieces.size(); ++i)
+        enqueue(task, replay.pieces[i], {early_parts_[i]}, work);
 }
 
 void Scheduler::enqueue(const Task& task, const plan::LocalPiece& piece, std::initializer_list<Interval> parts,
@@ -216,9 +220,9 @@ void Scheduler::enqueue(const Task& task, const plan::LocalPiece& piece, std::in
     // Small kernels are launched in long runs, and flushed in batches. Every wait flushes too, but one device at a
     // time, so this is for a fleet of one.
     Backlog& backlog = backlogs_[device_number];
-    const bool is_small = !task.use_names.empty() && piece.indices.size() * task.items_per_index <= few_items;
+    const bool is_small = task.is_users_kernel && piece.indices.size() * task.items_per_index <= few_items;
     if (!is_small || fleet_.members().size() > 1 || backlog.pieces % pieces_in_a_flush == 0)
-        device.check(clFlush(device.queue()), "clFlush");
+        device.commands().flush();
     if (++backlog.pieces < pieces_in_a_batch)
         return;
     if (backlog.last_batch)

@@ -42,6 +42,9 @@ private:
     void mention_idle_devices(const Task& task, const plan::Replay& replay);
     void prepare_slabs(const Task& task, const plan::LocalPiece& piece, Work& work);
     void carry_out(const Task& task, const plan::Replay& replay, Work& work);
+    /// Decides what of each piece runs before the transfers have ended, and returns whether anything does.
+    bool choose_early_parts(const Task& task, const plan::Replay& replay, Index least_items);
+    void enqueue_early_parts(const Task& task, const plan::Replay& replay, Work& work);
     void enqueue(const Task& task, const plan::LocalPiece& piece, std::initializer_list<Interval> parts, Work& work);
 
     FleetState& fleet_;
@@ -56,6 +59,7 @@ private:
     plan::Launch launch_;
     std::vector<ArrayState*> arrays_;
     std::vector<plan::SharedHoldings> holdings_;
+    std::vector<Interval> early_parts_;
     std::vector<SlabView> slabs_;
 };
 

@@ -58,12 +58,18 @@ void run_reducing(FleetState& fleet, const Task& task, Work& work) {
 
 } // namespace
 
+void enqueue_copy(const device::Device& device, const SlabView& from, const SlabView& to, Interval elements,
+                  ElementType type) {
+    device.commands().copy(from.buffer, (elements.first - from.elements.first) * type.size, to.buffer,
+                           (elements.first - to.elements.first) * type.size, elements.size() * type.size);
+}
+
 void run(FleetState& fleet, const Task& task, Work& work) {
     Scheduler& scheduler = fleet.scheduler();
     ++scheduler.statistics().launches;
     refuse_merged_aliases(task);
     plan::Balancer* balancer = scheduler.balancer();
-    if (!balancer || task.use_names.empty() || !balancer->should_time(task.identity)) {
+    if (!balancer || !task.is_users_kernel || !balancer->should_time(task.identity)) {
         run_reducing(fleet, task, work);
         return;
     }

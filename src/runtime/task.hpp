@@ -21,12 +21,15 @@ struct Task {
     std::uint64_t identity = 0;
     plan::Indices indices;
     std::span<const Use> uses;
-    /// For errors, one for each use. Only users' kernels have them, and only those are timed for balancing or earn
-    /// a notice for leaving devices idle.
+    /// For errors: one for each use, or none.
     std::span<const std::string> use_names;
     /// Work-items for each index. A piece with much work runs its interior while its halos arrive, then its edges.
     /// 0 keeps every piece in one part.
     Index items_per_index = 0;
+    /// Only such tasks are timed for balancing, flushed in batches, or mentioned for leaving devices idle.
+    bool is_users_kernel = false;
+    /// Slabs get only what the windows touch, not the device's whole share: for a few rows of a full-size array.
+    bool has_lean_slabs = false;
 };
 
 /// Part of an array on a device. It holds at least what the piece's windows touch, and starts at a multiple of 128
@@ -38,6 +41,10 @@ struct SlabView {
     /// See device::Buffer::host.
     std::byte* host = nullptr;
 };
+
+/// Enqueues a copy of some of an array's elements, between two slabs on `device` that hold them.
+void enqueue_copy(const device::Device& device, const SlabView& from, const SlabView& to, Interval elements,
+                  ElementType type);
 
 /// Indices of a task that are ready to run on one of this rank's devices.
 struct Piece {

@@ -17,13 +17,10 @@ constexpr std::string_view change_source =
 
 /// Leaves the result in the device's scratch buffer, which it clears first unless the piece `continues` others.
 void enqueue_search(runtime::FleetState& fleet, const runtime::Piece& piece, const AnyArray& array, bool continues) {
-    static constexpr float zero = 0;
     const device::Device& device = piece.device;
-    cl_mem largest = fleet.scratch(piece.device_number, 0, sizeof zero).get();
+    cl_mem largest = fleet.scratch(piece.device_number, runtime::result_slots, sizeof(float)).get();
     if (!continues)
-        device.check(
-            clEnqueueWriteBuffer(device.queue(), largest, CL_FALSE, 0, sizeof zero, &zero, 0, nullptr, nullptr),
-            "clEnqueueWriteBuffer");
+        device.commands().zero(largest, sizeof(float));
     const ElementType type = array.type();
     const bool real = type.kind == NumberKind::real;
     const ElementType difference = real ? type : ElementType{NumberKind::unsigned_integer, type.size};
@@ -34,16 +31,13 @@ void enqueue_search(runtime::FleetState& fleet, const runtime::Piece& piece, con
     // A core streams through cells of its own; a GPU's neighbouring work-items read neighbouring cells.
     const bool cpu = device.info().kind == DeviceKind::cpu;
     const std::size_t items = std::size_t{device.info().compute_units} * (cpu ? 1 : 2048);
-    const std::size_t alone = 1;
     const Index first = piece.indices.first * array.shape().row_size();
     const Index count = piece.indices.size() * array.shape().row_size();
     const Index run = divide_up(count, static_cast<Index>(items));
     device::set_arguments(kernel, piece.slabs[0].buffer, first - piece.slabs[0].elements.first, piece.slabs[1].buffer,
                           first - piece.slabs[1].elements.first, count, cpu ? run : 1,
                           static_cast<Index>(cpu ? 1 : items), run, largest);
-    device.check(clEnqueueNDRangeKernel(device.queue(), kernel.get(), 1, nullptr, &items, cpu ? &alone : nullptr, 0,
-                                        nullptr, nullptr),
-                 "launching the search for the largest change");
+    device.commands().launch(kernel.get(), items, cpu ? 1 : 0, "launching the search for the largest change");
 }
 
 } // namespace
@@ -64,7 +58,7 @@ double largest_change(runtime::FleetState& fleet, const Problem& problem, const 
         if (!searching[number])
             continue;
         float found = 0;
-        const device::Buffer& largest = fleet.scratch(number, 0, sizeof found);
+        const device::Buffer& largest = fleet.scratch(number, runtime::result_slots, sizeof found);
         device::read(*fleet.devices()[number], {largest.get(), largest.host(), 0, sizeof found}, 1, &found);
         mine = std::max(mine, found);
     }

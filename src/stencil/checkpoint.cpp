@@ -1,4 +1,5 @@
 // When a run saves its state.
+#include "device/wait.hpp"
 #include "stencil/checkpoint_file.hpp"
 
 #include <clfleet/error.hpp>
@@ -6,10 +7,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 namespace clfleet {
 namespace {
+
+using device::Clock;
+using device::seconds_since;
 
 /// Cuts a run into legs, after each of which it may save. Rank 0's clock decides for all.
 class Schedule {
@@ -38,12 +41,6 @@ public:
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    static double seconds_since(Clock::time_point then) {
-        return std::chrono::duration<double>(Clock::now() - then).count();
-    }
-
     [[nodiscard]] bool agreed(bool verdict) const { return !fleet_.broadcast(verdict ? "yes" : "").empty(); }
 
     const Fleet& fleet_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "plan/arithmetic.hpp"
+
 #include <clfleet/stencil.hpp>
 
 #include <algorithm>
@@ -17,11 +19,6 @@ inline constexpr std::array every_axis{Z, Y, X};
 /// The Axis of an array's axis.
 constexpr Axis axis_of(int array_axis, int axes) {
     return array_axis == axes - 1 ? X : static_cast<Axis>(array_axis);
-}
-
-/// For a `divisor` above 0 and a `value` of at least 0.
-constexpr Index divide_up(Index value, Index divisor) {
-    return (value + divisor - 1) / divisor;
 }
 
 using Offset = std::array<int, 3>;

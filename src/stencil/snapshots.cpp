@@ -32,10 +32,9 @@ void SnapshotTaker::deliver(Index step) {
         copy.device->wait(copy.made);
         // On the device's download queue, this would hold up the halos.
         const device::Queue queue = copy.device->make_queue();
-        copy.device->check(clEnqueueReadBuffer(queue.get(), copy.buffer.get(), CL_TRUE, 0, copy.buffer.size(),
-                                               host.data() + (copy.slices.first - snapshot.rows.first) * slice_bytes, 0,
-                                               nullptr, nullptr),
-                           "clEnqueueReadBuffer");
+        const std::size_t offset = (copy.slices.first - snapshot.rows.first) * slice_bytes;
+        copy.device->commands(queue.get())
+            .read(copy.buffer.get(), 0, std::span(host).subspan(offset, copy.buffer.size()));
     }
     snapshot.fields.assign(host_.begin(), host_.end());
     if (files_)

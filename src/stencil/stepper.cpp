@@ -58,7 +58,11 @@ bool Stepper::can_launch() const {
 }
 
 runtime::Task Stepper::task(std::string_view name, std::span<const Use> uses) const {
-    return {.name = name, .identity = identity_, .indices = {.range = {0, problem_.slices()}}, .uses = uses};
+    return {.name = name,
+            .identity = identity_,
+            .indices = {.range = {0, problem_.slices()}},
+            .uses = uses,
+            .has_lean_slabs = true};
 }
 
 /// After one step, a previous field is just the old array of the field that it follows.

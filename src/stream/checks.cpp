@@ -37,12 +37,12 @@ std::vector<Interval> choose_samples(const Job& job) {
         return samples;
     }
     const bool all_small = std::ranges::all_of(job.flows, [](const Flow& flow) { return is_small(*flow.storage); });
-    const Index far = indices.range.first + indices.range.size() / indices.granule * 2 / 3 * indices.granule;
+    const Index far = kernel::far_index(indices);
     const Index cut = chunks[chunks.count() / 3].first;
     // Several rows, since in red-black kernels only every few reach far; but no more than a chunk, which is known to
     // fit.
     const Index wanted = std::max<Index>(1024 / job.task().items_per_index, 16);
-    const Index reach = std::min((wanted + indices.granule - 1) / indices.granule * indices.granule, chunks.length());
+    const Index reach = std::min(round_up(wanted, indices.granule), chunks.length());
     for (const Index index : {far, cut, indices.range.first, indices.range.last - 1}) {
         const Index first = std::max(std::min(index, indices.range.last - reach), indices.range.first);
         const Interval sample =

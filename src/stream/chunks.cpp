@@ -24,7 +24,7 @@ struct Weight {
 Weight weigh(const runtime::Task& task, std::span<const Flow> flows, Index length) {
     const plan::Indices& indices = task.indices;
     const Index margin = std::max<Index>(indices.range.size() - length, 0) / 2;
-    const Index first = indices.range.first + margin / indices.granule * indices.granule;
+    const Index first = indices.range.first + round_down(margin, indices.granule);
     Weight weight;
     for (const Flow& flow : flows) {
         if (flow.role != Flow::Role::chunked)
@@ -36,10 +36,6 @@ Weight weigh(const runtime::Task& task, std::span<const Flow> flows, Index lengt
         weight.buffers += static_cast<double>(flow.storage->bytes(touched.bounds().size()));
     }
     return weight;
-}
-
-Index divide_up(Index dividend, Index divisor) {
-    return (dividend + divisor - 1) / divisor;
 }
 
 } // namespace
@@ -71,8 +67,7 @@ Index choose_chunk(const runtime::Task& task, std::span<const Flow> flows, const
 
 Chunks::Chunks(const runtime::Task& task, std::span<const Flow> flows, Index length)
     : range_(task.indices.range),
-      length_(divide_up(std::max<Index>(std::min(length, range_.size()), 1), task.indices.granule) *
-              task.indices.granule),
+      length_(round_up(std::max<Index>(std::min(length, range_.size()), 1), task.indices.granule)),
       count_(task.items_per_index == 0 ? 0 : divide_up(range_.size(), length_)), demands_(flows.size()) {
     for (std::size_t i = 0; i < flows.size(); ++i) {
         Demand& demand = demands_[i];

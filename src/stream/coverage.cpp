@@ -65,19 +65,16 @@ void Coverage::enqueue(const std::string& name, const Pair& pair, const More&...
     const device::Device& device = station_.device();
     const device::KernelHandle& kernel = station_.job().fleet.own_kernel(station_.device_number(), source, name, "");
     device::set_arguments(kernel, pair.buffer, pair.twin, pair.bytes.first, pair.bytes.last, pair.verdict, more...);
-    constexpr std::size_t round = 256;
-    const std::size_t items = (pair.bytes.size() / 16 + 2 + round - 1) / round * round;
-    device.check(clEnqueueNDRangeKernel(device.queue(), kernel.get(), 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
-                 "launching a stream's own kernel");
+    device.commands().launch(kernel.get(), round_up(pair.bytes.size() / 16 + 2, 256), 0,
+                             "launching a stream's own kernel");
 }
 
 // The twins start at the two ends of the type's range, so that a kernel that keeps a running minimum or maximum in its
 // output, and so needs the old values, cannot leave them equal.
 void Coverage::contrast(const Pair& pair) const {
-    const NumberKind kind = pair.type.kind;
-    if (kind == NumberKind::real || kind == NumberKind::complex)
+    if (pair.type.is_floating())
         enqueue("contrast", pair, lanes_of(pair.type, 0x7E, 0x5A), lanes_of(pair.type, 0xFE, 0xA5));
-    else if (kind == NumberKind::signed_integer)
+    else if (pair.type.kind == NumberKind::signed_integer)
         enqueue("contrast", pair, lanes_of(pair.type, 0x7F, 0xFF), lanes_of(pair.type, 0x80, 0));
     else
         enqueue("contrast", pair, ~cl_ulong{0}, cl_ulong{0});

@@ -127,13 +127,13 @@ std::vector<std::vector<Interval>> run_rounds(const Job& job, std::deque<Pipelin
             if (progress)
                 progress((round.first + part * round.size()) / job.chunks.count());
         };
-        std::chrono::duration<double> taken{};
+        double seconds = 0;
         job.fleet.together([&] {
             const Clock::time_point start = Clock::now();
             run_chunks(pipelines, job.chunks, mine, show);
-            taken = Clock::now() - start;
+            seconds = device::seconds_since(start);
         });
-        rounds.next(job.fleet.allgather(taken.count()));
+        rounds.next(job.fleet.allgather(seconds));
     }
     return history;
 }

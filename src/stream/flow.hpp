@@ -7,11 +7,7 @@
 
 namespace clfleet::stream {
 
-/// What some indices do to one array.
-struct Footprint {
-    plan::Region touched;
-    plan::Region written;
-};
+using plan::Footprint;
 
 /// One array of a stream, however often it is passed.
 struct Flow {

@@ -1,5 +1,6 @@
 #include "stream/haul.hpp"
 
+#include "plan/arithmetic.hpp"
 #include "trace/trace.hpp"
 
 #include <algorithm>
@@ -26,8 +27,7 @@ Index piece_length(const Storage& storage, const plan::Region& elements) {
 }
 
 Index count_pieces(const Storage& storage, const plan::Region& elements) {
-    const Index length = piece_length(storage, elements);
-    return (elements.size() + length - 1) / length;
+    return divide_up(elements.size(), piece_length(storage, elements));
 }
 
 /// Its positions count the region's elements only.

@@ -40,7 +40,7 @@ Pipeline::~Pipeline() {
     const device::Device& device = dock_.station.device();
     if (!busy_.empty())
         for (cl_command_queue queue : {device.upload_queue(), device.queue(), device.download_queue()})
-            clFinish(queue);
+            device.commands(queue).drain();
 }
 
 std::size_t Pipeline::affordable_slots() const {
@@ -83,7 +83,7 @@ bool Pipeline::advance() {
         }
     }
     if (std::erase_if(busy_, std::mem_fn(&Slot::is_idle)) != 0 && busy_.empty())
-        tally_.seconds += std::chrono::duration<double>(Clock::now() - busy_since_).count();
+        tally_.seconds += device::seconds_since(busy_since_);
     return moved;
 }
 

@@ -1,5 +1,6 @@
 #include "stream/results.hpp"
 
+#include "runtime/exchange.hpp"
 #include "runtime/fleet_files.hpp"
 #include "runtime/npy_files.hpp"
 #include "runtime/reductions.hpp"
@@ -43,12 +44,7 @@ transport::Endpoint written_by(const Job& job, const Flow& flow, Interval chunks
     plan::Region written;
     for (Index number = chunks.first; number < chunks.last; ++number)
         written = written | flow.footprint(job.task(), job.chunks[number]).written;
-    const Storage& storage = *flow.storage;
-    transport::Endpoint end{.host = storage.memory};
-    for (const plan::Run& run : written.runs())
-        end.strips.push_back({storage.bytes(run.first), storage.bytes(run.length), storage.bytes(run.stride),
-                              static_cast<std::size_t>(run.count)});
-    return end;
+    return {.host = flow.storage->memory, .strips = runtime::strips_of(written, 0, flow.storage->type)};
 }
 
 void share_round(const Job& job, const Flow& flow, std::span<const Interval> shares, Rank to) {

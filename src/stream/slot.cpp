@@ -1,7 +1,5 @@
 #include "stream/slot.hpp"
 
-#include "device/wait.hpp"
-
 #include <cstring>
 
 namespace clfleet::stream {
@@ -122,7 +120,7 @@ void Slot::copy(Berth& berth, const plan::Region& elements, Direction direction)
 void Slot::await(Stage stage, cl_command_queue queue) {
     stage_ = stage;
     if (event_)
-        device_.check(clFlush(queue), "clFlush");
+        device_.commands(queue).flush();
 }
 
 void Slot::upload() {
@@ -158,13 +156,10 @@ void Slot::run_kernel(bool on_twins) {
 void Slot::compute() {
     std::vector<Coverage::Pair> pairs;
     for (Berth& berth : berths_) {
-        const cl_uint zero = 0;
         if (is_guessing_ && berth.flow.is_written)
             pairs.push_back(pair_of(berth));
         else if (berth.flow.storage->is_blank() && berth.route == Route::staged && dock_.slab_bytes[berth.number] != 0)
-            device_.check(device::enqueue_fill(device_.queue(), berth.buffer.get(), std::as_bytes(std::span(&zero, 1)),
-                                               dock_.slab_bytes[berth.number]),
-                          "clEnqueueFillBuffer");
+            device_.commands().zero(berth.buffer.get(), dock_.slab_bytes[berth.number]);
     }
     launched_ = Clock::now();
     for (const Coverage::Pair& pair : pairs)
@@ -179,10 +174,9 @@ void Slot::compute() {
 }
 
 void Slot::after_computing() {
-    const Clock::time_point now = Clock::now();
-    const std::chrono::duration<double> taken = now - std::max(launched_, dock_.last_computed);
-    dock_.coverage.note_time(taken.count(), is_guessing_ ? 2 : 1, bytes_);
-    dock_.last_computed = now;
+    const double taken = device::seconds_since(std::max(launched_, dock_.last_computed));
+    dock_.coverage.note_time(taken, is_guessing_ ? 2 : 1, bytes_);
+    dock_.last_computed = Clock::now();
     if (!is_guessing_)
         return download();
     device::enqueue_copy(device_.download_queue(), verdict_->get(), {0, sizeof(cl_uint)},

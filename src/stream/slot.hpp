@@ -1,13 +1,12 @@
 #pragma once
 
+#include "device/wait.hpp"
 #include "stream/coverage.hpp"
 #include "stream/haul.hpp"
 
-#include <chrono>
-
 namespace clfleet::stream {
 
-using Clock = std::chrono::steady_clock;
+using device::Clock;
 
 /// What the slots of one device share.
 struct Dock {

@@ -8,8 +8,6 @@
 namespace clfleet::stream {
 namespace {
 
-/// Beyond the slots of the runtime and of the checks.
-constexpr std::size_t first_scratch_slot = 1 << 20;
 constexpr std::size_t most_kept = 64;
 
 /// One driver's pinned memory serves all its devices.
@@ -81,15 +79,15 @@ std::size_t Station::slab_bytes(std::size_t number) const {
         const Footprint footprint = job_.flows[number].footprint(job_.task(), job_.chunks[chunk]);
         elements = std::max(elements, slab_for(number, footprint.touched.bounds()).size());
     }
-    constexpr std::size_t vector = 16; // Coverage works in these
-    return (job_.flows[number].storage->bytes(elements) + vector - 1) / vector * vector;
+    constexpr Index vector = 16; // Coverage works in these
+    return round_up(static_cast<Index>(job_.flows[number].storage->bytes(elements)), vector);
 }
 
 const device::Buffer& Station::take_buffer(std::size_t size, std::size_t flow) {
     const std::uint64_t allocated = device_.allocated();
     const bool keep = kept_ < most_kept && size <= std::min<std::uint64_t>(device_.info().memory / 2048, 32 << 20);
     const device::Buffer& buffer =
-        keep ? job_.fleet.scratch(device_number_, first_scratch_slot + kept_++, std::max<std::size_t>(size, 1))
+        keep ? job_.fleet.scratch(device_number_, runtime::stream_slots + kept_++, std::max<std::size_t>(size, 1))
              : buffers_.emplace_back(device_.allocate(size, purpose(flow)));
     if (device_.allocated() != allocated && !buffer.host())
         device_.finish(); // new memory is zeroed on the kernels' queue

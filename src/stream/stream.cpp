@@ -16,7 +16,7 @@ using stream::Storage;
 /// A stream's arguments as those of a launch, with the storage behind each array.
 class Operands {
 public:
-    explicit Operands(std::shared_ptr<runtime::FleetState> fleet) : fleet_(std::move(fleet)) {}
+    explicit Operands(runtime::FleetState& fleet) : fleet_(fleet) {}
 
     void add(const StreamArgument& argument) {
         if (argument.host)
@@ -50,14 +50,13 @@ private:
 
     // An array takes no memory before it is used, so one can stand in for the kernel layer's checks of the arguments.
     void add(const HostUse& use) {
-        const Shape& shape = use.array.shape();
-        const AnyArray stand_in(std::make_shared<runtime::ArrayState>(fleet_, use.array.type(), shape.size()), shape);
+        const AnyArray stand_in = runtime::new_array(fleet_, use.array.type(), use.array.shape());
         arguments.emplace_back(uses_.emplace_back(Use{stand_in, use.access, use.reads, use.writes, use.reduction}));
         storages.push_back(&use.array.storage());
     }
 
     void add_array(const AnyArray& array, Access access) {
-        if (&runtime::fleet_of(array) != fleet_.get())
+        if (&runtime::fleet_of(array) != &fleet_)
             throw Error("an array that is passed to a stream belongs to another fleet.");
         auto guest =
             std::ranges::find_if(guests_, [&](const Guest& each) { return &each.array.state() == &array.state(); });
@@ -70,7 +69,7 @@ private:
         storages.push_back(&guest->storage);
     }
 
-    std::shared_ptr<runtime::FleetState> fleet_;
+    runtime::FleetState& fleet_;
     std::list<Use> uses_;
     std::list<Guest> guests_;
 };
@@ -87,7 +86,7 @@ Stream Stream::chunk(Index indices) const {
 
 Stream Stream::results_on(Rank rank) const {
     if (rank != everyone)
-        launch_.kernel_->fleet()->channel().require_rank(rank);
+        launch_.kernel_->fleet().channel().require_rank(rank);
     Stream changed = *this;
     changed.options_.results_on = rank;
     return changed;
@@ -109,7 +108,7 @@ StreamReport Stream::run(std::span<const StreamArgument> arguments) const {
         options.results_on = everyone;
     StreamReport report;
     kernel.launch(launch_.extent_, operands.arguments, [&](const kernel::BoundLaunch& launch) {
-        report = stream::run(*kernel.fleet(), launch, operands.storages, options);
+        report = stream::run(kernel.fleet(), launch, operands.storages, options);
     });
     operands.return_arrays();
     return report;

@@ -21,6 +21,12 @@ std::vector<int> counting(Index count, int first = 0) {
     return values;
 }
 
+TEST(Array, EnumsAreSummedInSixtyFourBitsLikeTheirIntegers) {
+    auto bytes = fleet().array<std::byte>(1000);
+    bytes.fill(std::byte{200});
+    EXPECT_EQ(bytes.sum(), 200'000U);
+}
+
 TEST(Array, StartsAsZerosAndFillsWithAnyElement) {
     struct Particle {
         float x, y, mass;

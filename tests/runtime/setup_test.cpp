@@ -87,6 +87,11 @@ TEST(Fleet, OneRanksFailureTogetherIsEveryRanksAndTheFleetCarriesOn) {
             throw Error("the disk is full");
     };
     EXPECT_THAT([&] { fleet.together(last_rank_fails); }, ThrowsMessage<Error>(testing::EndsWith("the disk is full")));
+    const auto last_rank_throws_a_number = [&] {
+        if (fleet.rank() == fleet.ranks() - 1)
+            throw 7;
+    };
+    EXPECT_ANY_THROW(fleet.together(last_rank_throws_a_number));
     EXPECT_EQ(fleet.broadcast(std::to_string(fleet.rank())), "0");
 }
 

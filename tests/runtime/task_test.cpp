@@ -19,7 +19,7 @@ using Elements = std::function<int&(std::size_t use, Index element)>;
 void for_each_index(const Fleet& fleet, Index count, const std::vector<Use>& uses,
                     const std::function<void(Index, const Elements&)>& body) {
     const std::vector<std::string> names(uses.size(), "a");
-    const Task task{"test", 0, {{0, count}}, uses, names, /*items_per_index=*/1 << 22};
+    const Task task{"test", 0, {{0, count}}, uses, names, /*items_per_index=*/1 << 22, /*is_users_kernel=*/true};
     run(*fleet.state(), task, [&](const Piece& piece) {
         std::vector<int*> mapped;
         for (const SlabView& slab : piece.slabs)

@@ -10,6 +10,9 @@
 namespace clfleet::kernel {
 namespace {
 
+using device::Clock;
+using device::seconds_since;
+
 /// A kernel that takes longer on part of a piece is only sampled, however small its arrays.
 constexpr double quick_seconds = 250e-6;
 /// Up to this launch, a light kernel is checked whatever the clock says.
@@ -19,10 +22,6 @@ constexpr Index wide_sample = 16;
 /// What repeated checks may take otherwise: this much, or this share of the program's life.
 constexpr double free_seconds = 4e-3;
 constexpr double affordable_share = 0.005;
-
-double seconds_since(std::chrono::steady_clock::time_point start) {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 std::uint64_t largest_array_bytes(const runtime::Task& task) {
     std::uint64_t largest = 0;
@@ -63,7 +62,7 @@ struct Inspection {
 
     /// The groups beside the cuts. The range's own ends come last, since an array's edge hides half of a halo.
     [[nodiscard]] double examine_ends(Interval part, Index least_indices = 1) const {
-        const Index length = (least_indices + step - 1) / step * step;
+        const Index length = round_up(least_indices, step);
         const Interval low = intersect({part.first, part.first + length}, part);
         const Interval high = intersect({part.last - length, part.last}, part);
         const bool low_first = part.first != launch.task.indices.range.first;
@@ -94,17 +93,19 @@ struct Inspection {
         }
     }
 
-    /// Where whole-size scratch is costly, one sample in the fleet gets it. It lies off centre, where a mirrored or
-    /// transposed index is far away.
+    /// Where whole-size scratch is costly, one sample in the fleet gets it.
     void examine_far() const {
-        const plan::Indices& all = launch.task.indices;
-        const Index first = all.range.first + all.range.size() / all.granule * 2 / 3 * all.granule;
+        const Index first = far_index(launch.task.indices);
         if (piece.indices.contains({first, first + 1}) && !kernel.device().works_in_host_memory())
             examine(intersect({first, first + step}, piece.indices), /*thorough=*/true);
     }
 };
 
 } // namespace
+
+Index far_index(const plan::Indices& launch) {
+    return launch.range.first + launch.range.size() / launch.granule * 2 / 3 * launch.granule;
+}
 
 template <class Work>
 void Checker::if_due(const Candidate& launch, const Work& work) {

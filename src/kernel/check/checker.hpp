@@ -1,11 +1,11 @@
 #pragma once
 
+#include "device/wait.hpp"
 #include "kernel/check/evidence.hpp"
 #include "kernel/check/schedule.hpp"
 #include "kernel/check/workbench.hpp"
 #include "kernel/device_kernel.hpp"
 
-#include <chrono>
 #include <deque>
 
 namespace clfleet::kernel {
@@ -19,6 +19,9 @@ struct Candidate {
     std::deque<DeviceKernel>& kernels;
     CheckSchedule& schedule;
 };
+
+/// Where a check looks for far accesses: off centre, so that a mirrored or transposed index is far away.
+Index far_index(const plan::Indices& launch);
 
 /// Checks the windows of a program's launches, and keeps the time that this takes a small share of the whole.
 class Checker {
@@ -34,7 +37,7 @@ public:
     void consider(const Candidate& launch, const Pieces& pieces);
 
 private:
-    using Clock = std::chrono::steady_clock;
+    using Clock = device::Clock;
 
     [[nodiscard]] bool is_divided(const runtime::Task& task);
     [[nodiscard]] bool can_afford(const CheckRecord& record);

@@ -30,7 +30,7 @@ public:
         const std::uint64_t allocated = device_.allocated();
         Scratch scratch{{nullptr, span}, request.type, span};
         if (bytes <= largest_kept) {
-            scratch.view.buffer = fleet_.scratch(device_number_, first_slot + slot, bytes).get();
+            scratch.view.buffer = fleet_.scratch(device_number_, runtime::check_slots + slot, bytes).get();
         } else {
             const auto buffer = std::make_shared<device::Buffer>(device_.allocate(bytes, purpose));
             scratch.view.buffer = buffer->get();
@@ -67,9 +67,8 @@ public:
 private:
     static constexpr std::string_view purpose = "checking a kernel's windows";
     static constexpr cl_uint most_digests = 256;
-    /// Allocating takes longer than a small check, so small buffers stay, in slots beyond the runtime's own.
+    /// Allocating takes longer than a small check, so small buffers stay.
     static constexpr std::size_t largest_kept = 1 << 20;
-    static constexpr std::size_t first_slot = 1 << 16;
 
     static bool has_words(ElementType type) { return type.size % sizeof(cl_uint) == 0; }
     static Index units_in(ElementType type) { return has_words(type) ? type.size / sizeof(cl_uint) : type.size; }
@@ -88,9 +87,7 @@ private:
             const std::array<std::size_t, 2> size{across * group_,
                                                   std::min<std::size_t>(run.count, most_groups / across)};
             const std::array<std::size_t, 2> group{group_, 1};
-            device_.check(clEnqueueNDRangeKernel(queue(), kernel.get(), 2, nullptr, size.data(), group.data(), 0,
-                                                 nullptr, nullptr),
-                          purpose);
+            commands().launch(kernel.get(), {size, group}, purpose);
         }
     }
 
@@ -100,13 +97,8 @@ private:
         if (count == 0)
             return;
         downloaded_.resize(downloaded_.size() + count);
-        device_.check(clEnqueueReadBuffer(queue(), digests_.get(), CL_TRUE, 0, count * sizeof(cl_uint),
-                                          &downloaded_[downloaded_.size() - count], 0, nullptr, nullptr),
-                      purpose);
-        const cl_uint zero = 0;
-        device_.check(
-            clEnqueueFillBuffer(queue(), digests_.get(), &zero, sizeof zero, 0, digests_.size(), 0, nullptr, nullptr),
-            purpose);
+        commands().read(digests_.get(), 0, std::as_writable_bytes(std::span(downloaded_).last(count)));
+        commands().zero(digests_.get(), digests_.size());
     }
 
     runtime::FleetState& fleet_;

@@ -60,9 +60,7 @@ std::string Evidence::pack() const {
             const std::size_t size = task_.uses[use].array.type().size;
             std::vector<char> downloaded(truth.view.host ? 0 : truth.view.elements.size() * size);
             if (!truth.view.host)
-                device.check(clEnqueueReadBuffer(device.queue(), truth.view.buffer, CL_TRUE, 0, downloaded.size(),
-                                                 downloaded.data(), 0, nullptr, nullptr),
-                             "clEnqueueReadBuffer");
+                device.commands().read(truth.view.buffer, 0, std::as_writable_bytes(std::span(downloaded)));
             const char* slab = truth.view.host ? reinterpret_cast<const char*>(truth.view.host) : downloaded.data();
             truth.known.for_each([&](Interval elements) {
                 const Header header{use, elements};
@@ -101,10 +99,7 @@ void Evidence::share_small_arrays() {
             std::vector<std::byte>& image = images_[use];
             if (image.empty())
                 continue;
-            cl_int status = CL_SUCCESS;
-            uploads_.emplace_back(
-                clCreateBuffer(device.context(), CL_MEM_COPY_HOST_PTR, image.size(), image.data(), &status));
-            device.check(status, "clCreateBuffer");
+            uploads_.push_back(device.copy_of(image));
             const Interval whole{0, task_.uses[use].array.size()};
             piece.truths[use] = {{uploads_.back().get(), whole, image.data()}, whole};
         }

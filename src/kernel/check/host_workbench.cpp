@@ -1,6 +1,7 @@
 #include "kernel/check/workbench.hpp"
 
 #include "device/sizes.hpp"
+#include "runtime/background.hpp"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -26,12 +27,12 @@ public:
 #ifdef MADV_NOHUGEPAGE
         madvise(start_, bytes + 2 * guard, MADV_NOHUGEPAGE);
 #endif
-        // The device uses these very addresses, so the buffer need not be as long as they are.
-        cl_int status = CL_SUCCESS;
-        buffer_ = device::Memory(clCreateBuffer(device.context(), CL_MEM_USE_HOST_PTR, page, data(), &status));
-        if (status != CL_SUCCESS)
+        try {
+            buffer_ = device.wrap(data(), page);
+        } catch (...) {
             munmap(start_, bytes + 2 * guard);
-        device.check(status, "clCreateBuffer");
+            throw;
+        }
     }
     LazyPages(const LazyPages&) = delete;
     LazyPages& operator=(const LazyPages&) = delete;
@@ -66,8 +67,8 @@ public:
 
     /// The elements on the pages that hold these bytes.
     [[nodiscard]] Interval elements_on_pages(Interval bytes, Index element_size) const {
-        const Index last = std::min<Index>((bytes.last + page - 1) / page * page, bytes_);
-        return {bytes.first / page * page / element_size, (last + element_size - 1) / element_size};
+        const Index last = std::min<Index>(round_up(bytes.last, page), bytes_);
+        return {round_down(bytes.first, page) / element_size, divide_up(last, element_size)};
     }
 
 private:
@@ -129,13 +130,8 @@ public:
 
     void fill(const Scratch& scratch, const plan::Region& region, Pattern pattern) override {
         wait();
-        region.for_each([&](Interval part) {
-            const std::span<std::byte> bytes = bytes_of(scratch.view, part, scratch.type.size);
-            std::size_t done = std::min(bytes.size(), sizeof pattern);
-            std::memcpy(bytes.data(), &pattern, done);
-            for (; done < bytes.size(); done *= 2)
-                std::memcpy(bytes.data() + done, bytes.data(), std::min(done, bytes.size() - done));
-        });
+        const runtime::Background repeated(std::as_bytes(std::span(&pattern, 1)));
+        region.for_each([&](Interval part) { repeated.copy_to(0, bytes_of(scratch.view, part, scratch.type.size)); });
     }
 
     void copy(const Scratch& scratch, const plan::Region& region, const runtime::SlabView& from) override {
@@ -170,7 +166,7 @@ private:
     static bool is_small(const Scratch& scratch) {
         return scratch.view.elements.size() * scratch.type.size <= small_array_bytes;
     }
-    void wait() const { device_.check(clFinish(queue()), "a kernel's check"); }
+    void wait() const { commands().finish(); }
 
     std::vector<std::uint32_t> digests_;
 };

@@ -1,5 +1,6 @@
 #include "kernel/check/sample.hpp"
 
+#include "runtime/array_state.hpp"
 #include "runtime/combine.hpp"
 
 #include <algorithm>
@@ -20,10 +21,6 @@ Pattern repeated(Pattern lane, std::size_t lane_size) {
     return lane;
 }
 
-bool is_real(ElementType type) {
-    return type.kind == NumberKind::real || type.kind == NumberKind::complex;
-}
-
 /// Zero comes first, as the least likely to send a kernel astray. Integers may be indices, so their second is 1. That
 /// of reals is large, yet its fourth power times a zero weight is still zero.
 Pattern poison_pattern(int poison, ElementType type) {
@@ -36,7 +33,7 @@ Pattern poison_pattern(int poison, ElementType type) {
     const Pattern real = type.lane_size() == 8   ? std::bit_cast<Pattern>(large)
                          : type.lane_size() == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(large))
                                                  : large_half;
-    return repeated(is_real(type) ? real : 1, type.lane_size());
+    return repeated(type.is_floating() ? real : 1, type.lane_size());
 }
 
 /// Next to 0 and 1, a maximum or a threshold often gives what it gave before. So this is the integer of most magnitude,
@@ -52,13 +49,11 @@ Pattern extreme_pattern(const Workbench& bench, const Truth& truth, const Region
     if (truth.view.host)
         std::memcpy(bytes.data(), truth.view.host + offset, bytes.size());
     else
-        device::check(clEnqueueReadBuffer(bench.queue(), truth.view.buffer, CL_TRUE, offset, bytes.size(), bytes.data(),
-                                          0, nullptr, nullptr),
-                      "clEnqueueReadBuffer");
+        bench.commands().read(truth.view.buffer, offset, bytes);
 
     const Pattern sign = Pattern{1} << (8 * type.lane_size() - 1);
     const auto weight = [&](Pattern lane) {
-        if (is_real(type))
+        if (type.is_floating())
             return lane & sign ? lane : 0;
         return type.kind == NumberKind::signed_integer && (lane & sign) ? 2 * sign - lane : lane;
     };
@@ -78,11 +73,10 @@ Pattern identity_pattern(const Use& use) {
     return repeated(lane, lane_size);
 }
 
-/// At least as much as the runtime pads a slab with, and aligned alike.
+/// What a slab would hold, and room for a stray access two rows or some thousand elements away.
 Interval nearby(Interval window, const Shape& shape) {
-    constexpr Index alignment = 128;
-    const Index margin = 2 * std::min<Index>(shape.row_size(), 1 << 20) + std::max<Index>(4096, window.size() / 64);
-    return intersect({(window.first - margin) / alignment * alignment, window.last + margin}, {0, shape.size()});
+    const Index stray = 2 * std::min<Index>(shape.row_size(), 1 << 20) + 4096;
+    return runtime::widened(window, std::max(runtime::padding_for(window, shape.row_size()), stray), shape.size());
 }
 
 double seconds_of(const device::Event& event) {
@@ -110,7 +104,7 @@ Sample::Sample(Workbench& bench, DeviceKernel& kernel, const Call& call, Interva
 
 Sample::~Sample() {
     if (!events_.empty()) // after an error, a kernel may still be using the scratch
-        clFinish(bench_.queue());
+        bench_.commands().drain();
 }
 
 Sample::Subject Sample::make_subject(std::size_t use, bool thorough) {
@@ -155,7 +149,7 @@ Region Sample::prepare(std::size_t use, const Trial& trial) {
     if (!is_poisoned)
         return {};
     const ElementType pointee = call_.use_parameters[use]->type;
-    const bool pointee_is_clearer = is_real(pointee) && scratch.type.size % pointee.lane_size() == 0;
+    const bool pointee_is_clearer = pointee.is_floating() && scratch.type.size % pointee.lane_size() == 0;
     const ElementType type = pointee_is_clearer ? pointee : scratch.type;
     bench_.fill(scratch, poisoned, *trial.poison < 2 ? poison_pattern(*trial.poison, type) : subject.extreme);
     return in_focus - subject.writes;
@@ -173,7 +167,7 @@ Sample::Outcome Sample::start(const Trial& trial) {
     for (std::size_t use = 0; use < subjects_.size(); ++use) {
         const Subject& subject = subjects_[use];
         outcome[use].after = bench_.digest(subject.scratch, kept[use], /*as_numbers=*/false);
-        outcome[use].output = bench_.digest(subject.scratch, subject.writes, is_real(subject.scratch.type));
+        outcome[use].output = bench_.digest(subject.scratch, subject.writes, subject.scratch.type.is_floating());
     }
     return outcome;
 }

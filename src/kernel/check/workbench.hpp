@@ -47,6 +47,7 @@ public:
 
     /// It has profiling on, and is not ordered with the device's other queues.
     [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+    [[nodiscard]] device::Commands commands() const { return device_.commands(queue()); }
 
     /// `slot` tells apart those that are in use at once. Throws Error if memory runs out.
     [[nodiscard]] virtual Scratch make_scratch(const ScratchRequest& request, std::size_t slot) = 0;
