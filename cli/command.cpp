@@ -1,8 +1,9 @@
 #include "command.hpp"
 
 #include <clfleet/files.hpp>
+#include <clfleet/fleet.hpp>
 
-#include <fmt/core.h>
+#include <cstdio>
 
 namespace clfleet::cli {
 
@@ -11,15 +12,21 @@ std::vector<CommandEntry>& commands() {
     return registered;
 }
 
-void print(std::string_view text) {
-    write_file("-", text.size(), [&](Output& output) { output.write(0, std::as_bytes(std::span(text))); });
+void write_text(const std::string& file, std::string_view text) {
+    write_file(file, text.size(), [&](Output& output) { output.write(0, std::as_bytes(std::span(text))); });
 }
 
-std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option) {
-    const std::size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size())
-        throw UsageError(fmt::format("{} takes NAME=VALUE, not '{}'", option, text));
-    return {text.substr(0, equals), text.substr(equals + 1)};
+void print(std::string_view text) {
+    write_text("-", text);
+}
+
+bool speaks(const Fleet& fleet) {
+    return fleet.rank() == 0 && !Settings::from_environment().quiet;
+}
+
+void tell(const Fleet& fleet, const std::string& line) {
+    if (speaks(fleet))
+        std::fprintf(stderr, "%s\n", line.c_str());
 }
 
 } // namespace clfleet::cli

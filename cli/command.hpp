@@ -61,7 +61,14 @@ struct Registration {
     }
 };
 
-/// Writes `text` to standard output. Throws Error if it cannot.
+/// Makes `file`, whole or not at all. Throws Error if it cannot.
+void write_text(const std::string& file, std::string_view text);
+/// The same on standard output.
 void print(std::string_view text);
+
+/// Whether this rank shows progress and notices: rank 0, unless CLFLEET_QUIET is set.
+[[nodiscard]] bool speaks(const Fleet& fleet);
+/// Prints `line` on standard error, if it does.
+void tell(const Fleet& fleet, const std::string& line);
 
 } // namespace clfleet::cli

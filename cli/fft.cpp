@@ -40,12 +40,10 @@ public:
     }
 
     void check() override {
-        if (options_.axes.value_or(1) < 1)
-            throw UsageError("--last must be 1 or more");
+        require_at_least(1, options_.axes.value_or(1), "--last");
         if (options_.length && !(inverse_ && real_))
             throw UsageError("--length needs --inverse and --real");
-        if (options_.length.value_or(1) < 1)
-            throw UsageError("--length must be 1 or more");
+        require_at_least(1, options_.length.value_or(1), "--length");
     }
 
     void run(Fleet& fleet) override { transform(as_floating(fleet, fleet.load(input_))).save(output_); }

@@ -28,9 +28,8 @@ std::string CompilerOptions::text() const {
 
 Range parse_range(const std::string& text, std::string_view option) {
     Range range;
-    for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
-        end = std::min(text.find(',', start), text.size());
-        const auto extent = parse_number<Index>(std::string_view(text).substr(start, end - start), option);
+    for (const std::string_view number : split(text, ',')) {
+        const auto extent = parse_number<Index>(number, option);
         if (extent < 1 || range.dimensions == std::ssize(range.extents))
             throw UsageError(fmt::format("{} takes one to three positive numbers, not '{}'", option, text));
         range.extents[range.dimensions++] = extent;

@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -34,6 +35,12 @@ template <class Number>
         kind = "a number within its type's range";
     throw UsageError(std::string(what) + " must be " + kind + ", not '" + std::string(text) + "'");
 }
+
+/// Throws UsageError if the option `name` is below `least`.
+void require_at_least(std::int64_t least, std::int64_t value, std::string_view name);
+
+/// The parts of `text` between separators, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Splits "NAME=VALUE" at its first '='. Throws UsageError, naming `option`, if either side is empty.
 [[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option);

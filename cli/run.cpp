@@ -52,8 +52,7 @@ public:
             if (std::exchange(file_named(name, "--shape").shape, parse_shape(extents)))
                 throw UsageError(fmt::format("--shape is given twice for '{}'", name));
         }
-        if (repeat_.value_or(1) < 1)
-            throw UsageError(fmt::format("--repeat must be 1 or more, not {}", *repeat_));
+        require_at_least(1, repeat_.value_or(1), "--repeat");
         for (const std::string& text : swaps_)
             add_swap(text);
     }
@@ -70,7 +69,7 @@ public:
                             [&](const FileOption& input) { return fleet.load(input.file); });
         arguments.require_outputs(fleet);
         {
-            ProgressBar progress(fleet.rank() == 0 && launches > 1, launches);
+            ProgressBar progress(speaks(fleet) && launches > 1, launches);
             for (Index done = 0; done < launches; progress.show(++done)) {
                 if (done > 0)
                     arguments.swap();

@@ -59,8 +59,8 @@ private:
                                          "periodic=R, all, axis=A, flat, scatter, sum, min and max",
                                          word, argument_));
         const int value = has_number ? parse_number<int>(word.substr(name.size() + 1), name) : 1;
-        if (has_number && value < least_numbers.at(name))
-            throw UsageError(fmt::format("{} must be {} or more, not {}", name, least_numbers.at(name), value));
+        if (has_number)
+            require_at_least(least_numbers.at(name), value, name);
         if (!given_.emplace(name, value).second)
             throw UsageError(fmt::format("argument '{}' has the modifier {} twice", argument_, name));
     }

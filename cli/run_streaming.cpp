@@ -1,5 +1,6 @@
 #include "run_streaming.hpp"
 
+#include "command.hpp"
 #include "progress_bar.hpp"
 
 #include <fmt/core.h>
@@ -121,7 +122,7 @@ public:
         arguments_.require_outputs(fleet_);
         constexpr double steps = 100;
         Spares spares(fleet_);
-        ProgressBar bar(fleet_.rank() == 0, static_cast<std::uint64_t>(steps));
+        ProgressBar bar(speaks(fleet_), static_cast<std::uint64_t>(steps));
         for (Index done = 0; done < launches; ++done) {
             if (done > 0)
                 swap();
@@ -191,11 +192,9 @@ bool run_streamed(const Fleet& fleet, const Kernel& kernel, const Launch& launch
     const double room = least_memory(fleet);
     if (agreed(fleet, needed <= room))
         return false;
-    if (fleet.rank() == 0 && !Settings::from_environment().quiet)
-        fmt::print(stderr,
-                   "clfleet: the arrays need {:.1f} MB on each device, which has room for {:.1f} MB, so the "
-                   "kernel streams over their files.\n",
-                   needed / 1e6, room / 1e6);
+    tell(fleet, fmt::format("clfleet: the arrays need {:.1f} MB on each device, which has room for {:.1f} MB, so the "
+                            "kernel streams over their files.",
+                            needed / 1e6, room / 1e6));
     streamed.run(launch, launches);
     return true;
 }

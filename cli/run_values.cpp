@@ -19,13 +19,6 @@ std::string lane_bytes(ElementType type, const auto& make) {
 
 } // namespace
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> parts;
-    for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1)
-        parts.push_back(text.substr(start, text.find(separator, start) - start));
-    return parts;
-}
-
 std::string parse_value(std::string_view text, const Parameter& parameter) {
     const ElementType type = parameter.type;
     const std::string what = fmt::format("{} {}", type.name(), parameter.name);

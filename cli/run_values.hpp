@@ -5,12 +5,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace clfleet::cli {
-
-/// The parts of `text` between separators, empty ones included.
-[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The bytes of a number, or of a vector with commas between its lanes. Throws UsageError if `text` is no such value.
 [[nodiscard]] std::string parse_value(std::string_view text, const Parameter& parameter);

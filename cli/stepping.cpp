@@ -5,16 +5,8 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cstdio>
 
 namespace clfleet::cli {
-namespace {
-
-bool speaks(const Fleet& fleet) {
-    return fleet.rank() == 0 && !Settings::from_environment().quiet;
-}
-
-} // namespace
 
 void CheckpointOptions::declare(Options& options) {
     options.value("--checkpoint", "DIR", folder, "Save progress in DIR, and resume from it");
@@ -27,11 +19,6 @@ void CheckpointOptions::check() const {
     if (folder && folder->empty())
         throw UsageError("--checkpoint needs a folder's name");
     require_at_least(1, every.value_or(1), "--checkpoint-every");
-}
-
-void require_at_least(Index least, Index value, std::string_view name) {
-    if (value < least)
-        throw UsageError(fmt::format("{} must be at least {}, not {}", name, least, value));
 }
 
 std::string run_steps(const Fleet& fleet, const Shape& grid, Index steps,
@@ -51,11 +38,6 @@ std::string run_steps(const Fleet& fleet, const Shape& grid, Index steps,
         line += fmt::format("; {}, with a last change of {:g}", stepped.converged ? "converged" : "not converged",
                             *stepped.change);
     return line;
-}
-
-void tell(const Fleet& fleet, const std::string& line) {
-    if (speaks(fleet))
-        std::fprintf(stderr, "%s\n", line.c_str());
 }
 
 } // namespace clfleet::cli

@@ -1,7 +1,7 @@
 // What `stencil` and `heat step` share: checkpoints, the progress bar and the closing line.
 #pragma once
 
-#include "options.hpp"
+#include "command.hpp"
 
 #include <clfleet/checkpoint.hpp>
 
@@ -16,17 +16,11 @@ struct CheckpointOptions {
     std::optional<Index> every;
 };
 
-/// Throws UsageError if the option `name` is below `least`.
-void require_at_least(Index least, Index value, std::string_view name);
-
 using ShowProgress = std::function<void(Index done)>;
 
 /// Calls `run`, which takes up to `steps` steps over `grid`, under a progress bar. Collective.
 /// Returns a line that says which devices ran them and how fast.
 [[nodiscard]] std::string run_steps(const Fleet& fleet, const Shape& grid, Index steps,
                                     const std::function<Stepped(const ShowProgress&)>& run);
-
-/// Prints `line` on rank 0's standard error, unless CLFLEET_QUIET is set.
-void tell(const Fleet& fleet, const std::string& line);
 
 } // namespace clfleet::cli

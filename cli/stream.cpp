@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <limits>
 #include <set>
-#include <sstream>
 
 namespace clfleet::cli {
 namespace {
@@ -87,9 +86,9 @@ public:
         chunk_ = floats_in(chunk_size_.value_or(10), "-chunksize");
         count_ = data_size_ || !chunk_size_ ? floats_in(data_size_.value_or(100), "-datasize") : 2 * chunk_;
         chunk_ = std::min(data_size_ && !chunk_size_ ? (count_ + 1) / 2 : chunk_, count_);
-        std::istringstream indices(gpus_text_ == "all" ? "" : gpus_text_ + ',');
-        for (std::string index; std::getline(indices, index, ',');)
-            gpus_.insert(parse_number<unsigned>(index, "an index of -gpus"));
+        if (gpus_text_ != "all")
+            for (const std::string_view index : split(gpus_text_, ','))
+                gpus_.insert(parse_number<unsigned>(index, "an index of -gpus"));
     }
 
     void run(Fleet& fleet) override {
@@ -133,7 +132,7 @@ private:
         // Compiling, checking the windows and taking buffers happen in the first passes, and are not the link's doing.
         for (int pass = 0; pass < 2; ++pass) {
             constexpr int steps = 100;
-            ProgressBar bar(fleet.rank() == 0, steps);
+            ProgressBar bar(speaks(fleet), steps);
             add.progress([&](double done) { bar.show(std::lround(done * steps)); })(in(a, own), in(b, own),
                                                                                     out(c, own));
         }

@@ -1,7 +1,7 @@
 #include "command.hpp"
 #include "timeline/timeline.hpp"
 
-#include <clfleet/files.hpp>
+#include <filesystem>
 
 namespace clfleet::cli {
 namespace {
@@ -24,10 +24,8 @@ public:
 
     void run() override {
         const trace::Timeline timeline = trace::read_timeline(file_, {from_ * 1e-3, to_ * 1e-3});
-        if (picture_) {
-            const std::string svg = trace::draw(timeline);
-            write_file(*picture_, svg.size(), [&](Output& output) { output.write(0, std::as_bytes(std::span(svg))); });
-        }
+        if (picture_)
+            write_text(*picture_, trace::draw(timeline));
         if (picture_ != "-")
             print(trace::summarize(timeline));
     }

@@ -114,7 +114,7 @@ TEST_F(RunCommand, RefusesWrongUsageBeforeItStarts) {
              {"--in a", "NAME=VALUE"},
              {"--in a=:own", "ARG=FILE.npy"},
              {"--in a=a.npy:halo", "none of the modifiers"},
-             {"--in a=a.npy:own=0", "own must be 1 or more"},
+             {"--in a=a.npy:own=0", "own must be at least 1"},
              {"--in a=a.npy:own:all", "both own and all"},
              {"--in a=a.npy:halo=1:halo=2", "twice"},
              {"--in a=a.npy:sum", "--out or --inout"},
