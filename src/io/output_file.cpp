@@ -66,7 +66,8 @@ public:
                 std::uint64_t reserved, Writers writers)
         : ParallelWriter(std::move(file), reserved, writers == Writers::this_process,
                          destination.sync == Sync::always || destination.old),
-          destination_(std::move(destination)), temporary_(std::move(temporary)) {}
+          destination_(std::move(destination)), temporary_(std::move(temporary)),
+          between_hosts_(writers == Writers::many_hosts) {}
 
     void finish() override {
         if (destination_.old)
@@ -84,7 +85,9 @@ public:
     }
 
     [[nodiscard]] Ticket ticket() const override {
-        Ticket ticket{.reserved = reserved(), .synced = synced()};
+        if (between_hosts_ && !keep_writes_apart(file()))
+            return {};
+        Ticket ticket{.reserved = reserved(), .synced = synced(), .between_hosts = between_hosts_};
         std::string path = temporary_->c_str();
         if (nameless()) {
             path = descriptor_path(std::to_string(::getpid()));
@@ -113,6 +116,7 @@ private:
 
     Destination destination_;
     std::unique_ptr<TemporaryName> temporary_;
+    bool between_hosts_;
 };
 
 std::unique_ptr<OutputFile> create_replacement(Destination destination, const std::string& name, std::uint64_t size,
@@ -168,17 +172,19 @@ std::unique_ptr<OutputFile> join_output(const Ticket& ticket, const fs::path& pa
         if (status.st_ino != ticket.inode || status.st_dev != ticket.device)
             return nullptr;
     }
-    const int number = ::open(ticket.path.data(), O_RDWR | O_CLOEXEC);
-    if (number < 0)
+    Descriptor file(::open(ticket.path.data(), O_RDWR | O_CLOEXEC), quote(path));
+    if (file.number() < 0 || (ticket.between_hosts && !keep_writes_apart(file)))
         return nullptr;
-    return std::make_unique<ParallelWriter>(Descriptor(number, quote(path)), ticket.reserved, false, ticket.synced);
+    return std::make_unique<ParallelWriter>(std::move(file), ticket.reserved, false, ticket.synced);
 }
 
 } // namespace clfleet::io
 
 void clfleet::write_file(const std::filesystem::path& path, std::uint64_t size,
-                         const std::function<void(Output&)>& fill, Sync sync) {
+                         const std::function<void(Output&)>& fill, Sync sync) try {
     const auto file = io::create_output(path, size, io::Writers::this_process, sync);
     fill(*file);
     file->finish();
+} catch (...) {
+    throw; // An exception that nothing catches unwinds nothing, and would leave the temporary file behind.
 }

@@ -15,11 +15,12 @@ enum class Writers { this_process, this_host, many_hosts };
 
 /// How another process finds a file that is being written. Plain bytes, so that it can be sent.
 struct Ticket {
-    std::array<char, 4096> path{}; ///< Empty if nobody else can write: the destination is a pipe.
+    std::array<char, 4096> path{}; ///< Empty if nobody else can write: the destination is a pipe, say.
     std::uint64_t inode = 0;       ///< Checked where `path` alone could name another file, or else 0.
     std::uint64_t device = 0;
     std::uint64_t reserved = 0;
     bool synced = false;
+    bool between_hosts = false;
 };
 
 class OutputFile : public Output {

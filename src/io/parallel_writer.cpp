@@ -3,6 +3,7 @@
 #include "trace/trace.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -20,6 +21,11 @@ namespace {
 constexpr std::size_t smallest_mapped_write = std::size_t{256} << 10;
 
 #ifdef __linux__
+
+bool is_on_nfs(const Descriptor& file) {
+    struct statfs system {};
+    return ::fstatfs(file.number(), &system) != 0 || system.f_type == NFS_SUPER_MAGIC;
+}
 
 /// Elsewhere a mapping is slow, or a store into reserved space can still fail, which would be a signal.
 bool maps_safely(const Descriptor& file) {
@@ -61,6 +67,9 @@ bool allocate(const Descriptor& file, std::uint64_t size) {
 
 #else
 
+bool is_on_nfs(const Descriptor&) {
+    return true;
+}
 bool maps_safely(const Descriptor&) {
     return false;
 }
@@ -78,6 +87,10 @@ bool allocate(const Descriptor&, std::uint64_t) {
 
 std::uint64_t reserve(const Descriptor& file, std::uint64_t size) {
     return size > 0 && allocate(file, size) ? size : 0;
+}
+
+bool keep_writes_apart(const Descriptor& file) {
+    return ::flock(file.number(), LOCK_SH | LOCK_NB) == 0 || !is_on_nfs(file);
 }
 
 ParallelWriter::ParallelWriter(Descriptor file, std::uint64_t reserved, bool alone, bool synced)

@@ -12,6 +12,11 @@ namespace clfleet::io {
 /// Returns `size`, or 0 where the file system cannot. Throws Error if there is no room.
 [[nodiscard]] std::uint64_t reserve(const Descriptor& file, std::uint64_t size);
 
+/// For a file that other hosts write too. Linux's NFS client sends whole pages, with its stale view of their bytes,
+/// unless the file is locked; so this takes a shared lock until the file closes. Returns false if one is needed and
+/// cannot be had.
+[[nodiscard]] bool keep_writes_apart(const Descriptor& file);
+
 /// Local file systems let one `pwrite` into a file at a time, so further writers copy into a mapping of it.
 class ParallelWriter : public OutputFile {
 public:

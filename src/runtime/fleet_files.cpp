@@ -110,12 +110,14 @@ void FleetOutput::publish() {
 }
 
 void write_file(FleetState& fleet, const std::filesystem::path& path, std::uint64_t size,
-                const std::function<void(Output&)>& fill, Sync sync) {
+                const std::function<void(Output&)>& fill, Sync sync) try {
     FleetOutput output(fleet, path, size, sync);
     fill(output);
     fleet.together([&] { output.close_share(); });
     output.collect();
     fleet.together([&] { output.publish(); });
+} catch (...) {
+    throw; // An exception that nothing catches unwinds nothing, and would leave the temporary file behind.
 }
 
 void make_folder(FleetState& fleet, const std::filesystem::path& folder, std::string_view purpose) {

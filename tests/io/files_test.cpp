@@ -1,3 +1,4 @@
+#include "io/descriptor.hpp"
 #include "io/output_file.hpp"
 #include "support/scratch.hpp"
 
@@ -10,6 +11,7 @@
 #include <random>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,6 +51,22 @@ void put_in_pieces(const std::vector<Output*>& outputs, std::string_view bytes) 
     }
     for (auto& writer : writers)
         writer.get();
+}
+
+// Without a lock, an NFS client would overwrite another host's bytes in the pages that the two share.
+TEST(SharedOutput, EachHostHoldsALockUntilItsShareIsWritten) {
+    const Scratch folder;
+    auto creator = create_output(folder / "grid", 10, Writers::many_hosts, Sync::when_replacing);
+    const Ticket ticket = creator->ticket();
+    const Descriptor onlooker = Descriptor::open(ticket.path.data(), O_RDONLY);
+    const auto is_locked = [&] { return ::flock(onlooker.number(), LOCK_EX | LOCK_NB) != 0; };
+    ASSERT_TRUE(is_locked());
+
+    const auto joiner = join_output(ticket, "grid");
+    creator.reset();
+    ASSERT_TRUE(is_locked());
+    joiner->finish();
+    EXPECT_FALSE(is_locked());
 }
 
 TEST(WriteFile, SeveralWritersFillOneFileThatAppearsOnlyAtTheEnd) {
