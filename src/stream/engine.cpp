@@ -5,6 +5,7 @@
 #include "runtime/scheduler.hpp"
 #include "stream/checks.hpp"
 #include "stream/pipeline.hpp"
+#include "stream/replicas.hpp"
 #include "stream/results.hpp"
 #include "stream/rounds.hpp"
 
@@ -72,36 +73,6 @@ ChunkWishes strictest(std::span<const Offer> offers) {
     return wishes;
 }
 
-/// Of a few elements all over an input in memory. Structs are left out, since their padding may differ.
-std::uint64_t fingerprint(const Flow& flow) {
-    constexpr Index samples = 256;
-    const Storage& storage = *flow.storage;
-    const Index size = storage.shape.size();
-    std::uint64_t hash = 0;
-    if (flow.role == Flow::Role::reduced || !flow.is_read || storage.path || storage.type.kind == NumberKind::opaque)
-        return hash;
-    // A vector of three has a fourth lane of padding too.
-    const std::size_t bytes = storage.type.lane_size();
-    for (Index i = 0; i < std::min(samples, size); ++i)
-        hash =
-            XXH3_64bits_withSeed(storage.memory + storage.bytes(size <= samples ? i : size / samples * i), bytes, hash);
-    return hash;
-}
-
-/// Any chunk may run on any rank, so inputs that differ between ranks would give a mixture.
-void require_equal_inputs(runtime::FleetState& fleet, const runtime::Task& task, std::span<const Flow> flows) {
-    if (fleet.channel().size() == 1)
-        return;
-    for (const Flow& flow : flows) {
-        const std::vector<std::uint64_t> prints = fleet.allgather(fingerprint(flow));
-        const auto odd = std::ranges::find_if(prints, [&](std::uint64_t print) { return print != prints.front(); });
-        if (odd != prints.end())
-            throw Error(fmt::format("{}: ranks 0 and {} hold different values. Pass the same ones on every rank, or a "
-                                    "file, or give each rank a fleet of its own.",
-                                    runtime::name_of_use(task, flow.uses.front()), odd - prints.begin()));
-    }
-}
-
 void note_call(runtime::FleetState& fleet, const runtime::Task& task, std::span<Storage* const> storages,
                const StreamOptions& options) {
     runtime::Packer details;
@@ -118,14 +89,17 @@ void note_call(runtime::FleetState& fleet, const runtime::Task& task, std::span<
 
 /// Returns each round's shares.
 std::vector<std::vector<Interval>> run_rounds(const Job& job, std::deque<Pipeline>& pipelines, Rounds rounds,
-                                              const std::function<void(double)>& progress) {
+                                              const StreamOptions& options) {
+    const std::vector<const Flow*> uneven = outputs_that_differ(job);
     std::vector<std::vector<Interval>> history;
     while (!rounds.is_over()) {
         const Interval mine = history.emplace_back(rounds.shares())[job.fleet.rank()];
+        for (const Flow* flow : uneven)
+            lend_old_values(job, *flow, history.back(), options.results_on == everyone ? 0 : options.results_on);
         const auto show = [&, round = rounds.round()](Index done) {
             const double part = static_cast<double>(done) / static_cast<double>(mine.size());
-            if (progress)
-                progress((round.first + part * round.size()) / job.chunks.count());
+            if (options.progress)
+                options.progress((round.first + part * round.size()) / job.chunks.count());
         };
         double seconds = 0;
         job.fleet.together([&] {
@@ -169,7 +143,7 @@ StreamReport carry_out(const Job& job, const Rounds& rounds, const StreamOptions
         for (Station& station : stations)
             if (takes_part(job.fleet, station.device_number()))
                 pipelines.emplace_back(station);
-        const auto history = run_rounds(job, pipelines, rounds, options.progress);
+        const auto history = run_rounds(job, pipelines, rounds, options);
         merge_reductions(job, stations);
         share_memory(job, history, options.results_on);
         result = report(job, pipelines);

@@ -1,6 +1,5 @@
 #include "stream/results.hpp"
 
-#include "runtime/exchange.hpp"
 #include "runtime/fleet_files.hpp"
 #include "runtime/npy_files.hpp"
 #include "runtime/reductions.hpp"
@@ -40,30 +39,6 @@ void open_outputs_from(std::size_t number, const Job& job, const std::function<v
     storage.reader.reset(); // which frees the old file's space
 }
 
-transport::Endpoint written_by(const Job& job, const Flow& flow, Interval chunks) {
-    plan::Region written;
-    for (Index number = chunks.first; number < chunks.last; ++number)
-        written = written | flow.footprint(job.task(), job.chunks[number]).written;
-    return {.host = flow.storage->memory, .strips = runtime::strips_of(written, 0, flow.storage->type)};
-}
-
-void share_round(const Job& job, const Flow& flow, std::span<const Interval> shares, Rank to) {
-    transport::Channel& channel = job.fleet.channel();
-    const auto wants = [&](Rank rank) { return to == everyone || to == rank; };
-    const transport::Endpoint mine = written_by(job, flow, shares[channel.rank()]);
-    std::vector<transport::Request> requests;
-    for (Rank step = 1; step < channel.size(); ++step) {
-        const Rank peer = (channel.rank() + step) % channel.size();
-        if (wants(peer) && !mine.strips.empty())
-            requests.push_back(channel.send(peer, runtime::stream_tag, mine));
-        if (!wants(channel.rank()))
-            continue;
-        if (transport::Endpoint theirs = written_by(job, flow, shares[peer]); !theirs.strips.empty())
-            requests.push_back(channel.receive(peer, runtime::stream_tag, std::move(theirs)));
-    }
-    channel.wait(requests);
-}
-
 } // namespace
 
 void with_output_files(const Job& job, const std::function<void()>& work) {
@@ -92,15 +67,6 @@ void merge_reductions(const Job& job, const std::deque<Station>& stations) {
                 storage.write(0, result);
         });
     }
-}
-
-void share_memory(const Job& job, std::span<const std::vector<Interval>> rounds, Rank to) {
-    if (job.fleet.channel().size() == 1)
-        return;
-    for (const Flow& flow : job.flows)
-        if (flow.role == Flow::Role::chunked && flow.is_written && !flow.storage->path)
-            for (const std::vector<Interval>& shares : rounds)
-                share_round(job, flow, shares, to);
 }
 
 } // namespace clfleet::stream

@@ -166,6 +166,30 @@ TEST(StreamRanks, ResultsCanGoToOneRank) {
     EXPECT_EQ(c == added(a, a), fleet().rank() == last);
 }
 
+TEST(StreamRanks, SkippedElementsKeepTheValuesOfTheRankWithTheResults) {
+    const Rank last = fleet().ranks() - 1;
+    const Shape shape(96, 64);
+    const std::vector<int> a = noise(shape.size(), 1);
+    std::vector<int> b(shape.size());
+    Stream(kernel_named("add").over(shape.size())).chunk(128).results_on(last)(in(a, own), in(a, own), out(b, own));
+    Stream(kernel_named("blur").over({64, 96}))
+        .chunk(2)
+        .results_on(last)(in({a, shape}, halo(1)), out({b, shape}, own));
+    for (Index row = 0; fleet().rank() == last && row < shape.rows(); ++row)
+        EXPECT_EQ(b[row * 64], 2 * a[row * 64]) << row;
+}
+
+TEST(StreamRanks, GridsThatDifferOnlyInsideTheirBorderAreRefused) {
+    if (fleet().ranks() == 1)
+        GTEST_SKIP();
+    std::vector<int> a(256 * 256, fleet().rank());
+    for (std::size_t i = 0; i < a.size(); i += 256)
+        a[i] = 0;
+    std::vector<int> c(a.size());
+    EXPECT_THAT([&] { Stream(kernel_named("add").over(a.size()))(in(a, own), in(a, own), out(c, own)); },
+                fails_with("ranks 0 and 1 hold different values"));
+}
+
 TEST(StreamRanks, InputsThatDifferBetweenRanksAreRefused) {
     if (fleet().ranks() == 1)
         GTEST_SKIP();
