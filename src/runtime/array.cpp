@@ -5,6 +5,7 @@
 #include "runtime/scheduler.hpp"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -51,7 +52,10 @@ void AnyArray::copy_from(const AnyArray& source) {
 }
 
 void AnyArray::fill_with(const void* element) {
-    fleet_of(*this).channel().note_call("fill", state_->number());
+    // Each rank makes the elements itself, so they must agree on the value; but not on its padding.
+    const bool is_number = type().kind != NumberKind::opaque && type().lane_size() <= sizeof(std::uint64_t);
+    fleet_of(*this).channel().note_call(
+        "fill", XXH3_64bits_withSeed(element, is_number ? type().lane_size() : 0, state_->number()));
     state_->reset(runtime::Background({static_cast<const std::byte*>(element), type().size}));
 }
 
