@@ -74,13 +74,13 @@ public:
     Spares& operator=(const Spares&) = delete;
     ~Spares() { remove(); }
 
-    /// The same for an array wherever swaps take it.
-    const fs::path& of(const HostArray& array, const fs::path& output) {
+    /// Of the array that began as the argument `origin`, wherever swaps take it.
+    const fs::path& of(const std::string& origin, const fs::path& output) {
         std::error_code missing;
         const fs::path target = fs::weakly_canonical(output, missing);
         const fs::path folder = fs::is_other(output, missing) ? fs::path() : target.parent_path();
         const std::string name = fmt::format(".spare.{}-{}.clfleet-part", mark_, paths_.size());
-        return paths_.try_emplace(&array.storage(), folder / name).first->second;
+        return paths_.try_emplace(origin, folder / name).first->second;
     }
 
     /// Call during a launch, which has the files open: without their names, a killed job leaves nothing. Other hosts
@@ -93,7 +93,7 @@ public:
 private:
     void remove() const {
         std::error_code ignored;
-        for (const auto& [storage, path] : paths_)
+        for (const auto& [origin, path] : paths_)
             if (removes_)
                 fs::remove(path, ignored);
     }
@@ -101,7 +101,7 @@ private:
     bool on_one_host_ = false;
     bool removes_;
     std::string mark_;
-    std::map<const void*, fs::path> paths_;
+    std::map<std::string, fs::path> paths_;
 };
 
 /// The arrays that have windows stay in their files. Arguments holds a stand-in for each, which takes no memory.
@@ -114,6 +114,8 @@ public:
             if (option.window && option.direction == Access::out)
                 files_.emplace(name, HostArray::create(option.file, arguments_.array(name).type(),
                                                        arguments_.array(name).shape()));
+        for (const auto& [name, array] : files_)
+            origins_[name] = name;
     }
 
     [[nodiscard]] const Arguments& arguments() const { return arguments_; }
@@ -128,7 +130,8 @@ public:
                 swap();
             for (const auto& [name, array] : files_)
                 if (const FileOption& option = given_.files.at(name); option.direction != Access::in)
-                    array.redirect(done + 1 < launches ? spares.of(array, option.file) : fs::path(option.file));
+                    array.redirect(done + 1 < launches ? spares.of(origins_.at(name), option.file)
+                                                       : fs::path(option.file));
             stream(Stream(launch).progress([&](double part) {
                 spares.hide();
                 bar.show(std::lround((done + part) / launches * steps));
@@ -152,6 +155,7 @@ private:
             HostArray& a = files_.at(first);
             HostArray& b = files_.at(second);
             b = std::exchange(a, b.reshape(a.shape())).reshape(b.shape());
+            std::swap(origins_.at(first), origins_.at(second));
         }
     }
 
@@ -174,6 +178,8 @@ private:
     const Kernel& kernel_;
     const Given& given_;
     std::map<std::string, HostArray> files_;
+    /// For each of them, the argument that its array began as.
+    std::map<std::string, std::string> origins_;
     Arguments arguments_;
 };
 

@@ -9,7 +9,6 @@
 #include "stream/results.hpp"
 #include "stream/rounds.hpp"
 
-#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
