@@ -91,7 +91,7 @@ void PassKernel::enqueue(const Pass& pass) {
     cl_kernel kernel = kernel_for(word_for(pass));
     cl_uint position = 0;
     const auto add = [&](std::size_t size, const void* value) {
-        device_.check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
+        device::set_argument(kernel, position++, size, value, device_.where());
     };
     add(numbers_.size() * sizeof(cl_long), numbers_.data());
     for (const FieldViews& field : pass.fields) {
@@ -107,10 +107,7 @@ void PassKernel::enqueue(const Pass& pass) {
     for (const Parameter& parameter : problem_.parameters)
         add(parameter.type.size, parameter.value.data());
 
-    const std::size_t group = tiling_.items;
-    const std::size_t items = layout_.groups * group;
-    device_.check(clEnqueueNDRangeKernel(device_.queue(), kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr),
-                  "launching the stencil's kernel");
+    device_.commands().launch(kernel, layout_.groups * tiling_.items, tiling_.items, "launching the stencil's kernel");
 }
 
 } // namespace clfleet::stencil

@@ -1,6 +1,7 @@
 #include "stencil/stepper.hpp"
 
 #include "runtime/fleet_state.hpp"
+#include "runtime/home.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -211,12 +212,7 @@ const AnyArray& Stepper::past(int field) const {
 
 void copy_slices(const runtime::Piece& piece, const runtime::SlabView& from, const runtime::SlabView& to,
                  const AnyArray& array) {
-    const Index first = piece.indices.first * array.shape().row_size();
-    const std::size_t cell = array.type().size;
-    piece.device.check(clEnqueueCopyBuffer(piece.device.queue(), from.buffer, to.buffer,
-                                           (first - from.elements.first) * cell, (first - to.elements.first) * cell,
-                                           piece.indices.size() * array.shape().row_size() * cell, 0, nullptr, nullptr),
-                       "clEnqueueCopyBuffer");
+    runtime::enqueue_copy(piece.device, from, to, runtime::elements_of(array, piece.indices), array.type());
 }
 
 } // namespace clfleet::stencil

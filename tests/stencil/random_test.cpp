@@ -53,7 +53,7 @@ Shape random_shape(Dice& dice, int axes, int width_unit, bool large) {
         extents[axis] = large ? largest : sizes[dice.roll(0, 5)];
     }
     // Rows of another alignment would need another kernel, and builds take most of the time.
-    extents.back() = width_unit == 1 ? extents.back() | 1 : stencil::divide_up(extents.back(), width_unit) * width_unit;
+    extents.back() = width_unit == 1 ? extents.back() | 1 : round_up(extents.back(), width_unit);
     return Shape(extents);
 }
 
