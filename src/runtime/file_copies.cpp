@@ -23,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Equal on all hosts that mount one file, which the device's number is not. 0 if there is no file.
-std::uint64_t identity_of(const fs::path& path) {
+std::uint64_t file_identity(const fs::path& path) {
     std::error_code missing;
     if (!fs::is_regular_file(path, missing))
         return 0;
@@ -73,13 +73,13 @@ std::uint64_t digest_share(const InputFile& file, std::uint64_t reader, std::uin
 } // namespace
 
 bool is_one_file(FleetState& fleet, const fs::path& path) {
-    return fleet.channel().size() == 1 || all_equal(fleet.allgather(identity_of(path)));
+    return fleet.channel().size() == 1 || all_equal(fleet.allgather(file_identity(path)));
 }
 
 void require_equal_files(FleetState& fleet, const fs::path& path) {
     if (fleet.channel().size() == 1)
         return;
-    const std::vector<std::uint64_t> identities = fleet.allgather(identity_of(path));
+    const std::vector<std::uint64_t> identities = fleet.allgather(file_identity(path));
     if (all_equal(identities))
         return;
     std::optional<InputFile> file;
