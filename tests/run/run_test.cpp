@@ -124,7 +124,7 @@ TEST_F(RunCommand, RefusesWrongUsageBeforeItStarts) {
              {"--shape a=2", "which no --in"},
              {"--in a=a.npy --out b=b.npy --swap a,b", "needs --repeat"},
              {"--in a=a.npy --repeat 2 --swap a", "two different"},
-             {"--repeat 0", "1 or more"},
+             {"--repeat 0", "at least 1"},
              {"--local 7", "must divide"},
              {"--local 2,2", "as many numbers"},
              {"--split 1", "from 0 to 0"}})
