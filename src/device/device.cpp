@@ -8,9 +8,18 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 namespace clfleet::device {
 namespace {
+
+/// PoCL 4 and 5 count the uses of a kernel's code under its hash alone, though they load several variants of it, and
+/// abort when two devices of a process run different variants at once. A macro gives each device hashes of its own.
+bool confuses_devices(const DeviceInfo& info) {
+    return info.platform == "Portable Computing Language" &&
+           (info.driver.starts_with("4.") || info.driver.starts_with("5."));
+}
+std::atomic<int> confusable_devices;
 
 /// Untouched pages of host memory, which cost nothing and read as zeros, as a buffer that frees them when it dies.
 cl_int wrap_fresh_pages(cl_context context, std::size_t size, Memory& memory, std::byte*& host) {
@@ -68,9 +77,13 @@ Device::Device(const Found& found, Rank rank, const Settings& settings, cl_conte
     download_queue_ = make_queue();
     pinned_ = std::make_unique<PinnedPool>(context(), id_);
     works_in_host_memory_ = info_.kind == DeviceKind::cpu && settings.in_place && probe_host_memory(0);
+    if (const int earlier = confuses_devices(info_) ? confusable_devices++ : 0; earlier > 0)
+        own_options_ = fmt::format(" -D CLFLEET_DEVICE_IN_PROCESS={}", earlier);
 }
 
 Device::~Device() {
+    if (confuses_devices(info_))
+        --confusable_devices;
     for (const Queue* busy : {&queue_, &upload_queue_, &download_queue_})
         commands(busy->get()).drain();
 }

@@ -53,6 +53,8 @@ public:
     [[nodiscard]] const std::string& where() const { return where_; }
     /// Equal for devices of one kind, which can share programs and tunings: name, platform, version and driver.
     [[nodiscard]] const std::string& model() const { return model_; }
+    /// What every build for this device adds to its options.
+    [[nodiscard]] const std::string& own_options() const { return own_options_; }
     [[nodiscard]] const Settings& settings() const { return settings_; }
 
     [[nodiscard]] cl_context context() const { return context_.get(); }
@@ -95,6 +97,7 @@ private:
     DeviceInfo info_;
     std::string where_;
     std::string model_;
+    std::string own_options_;
     Settings settings_;
     Context context_;
     Queue queue_;

@@ -20,7 +20,8 @@ std::string log_of(const Device& device, const ProgramHandle& program, std::stri
 cl_int build(const Device& device, const ProgramHandle& program, std::string_view options) {
     const trace::Span span(trace::Kind::compile, "build a program");
     cl_device_id id = device.id();
-    return clBuildProgram(program.get(), 1, &id, std::string(options).c_str(), nullptr, nullptr);
+    return clBuildProgram(program.get(), 1, &id, (std::string(options) + device.own_options()).c_str(), nullptr,
+                          nullptr);
 }
 
 /// OpenCL promises the parameters' names and types only for programs built from source.
@@ -54,7 +55,7 @@ bool may_read_files(std::string_view source, std::string_view options) {
 }
 
 std::string key_of(const Device& device, std::string_view source, std::string_view options) {
-    std::string key = fmt::format("program 1\n{}\n{}\n", device.model(), options);
+    std::string key = fmt::format("program 1\n{}\n{}{}\n", device.model(), options, device.own_options());
     // Drivers take further options from these.
     for (const char* variable :
          {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"})
