@@ -103,6 +103,8 @@ void AnyArray::reduce_to(Reduction how, void* result) const {
     const std::string_view name = how == Reduction::sum ? "sum" : how == Reduction::minimum ? "min" : "max";
     const ElementType wide = result_type(type(), how);
     const Combiner combine(wide, how);
+    if (!std::has_single_bit(wide.lanes) || wide.lanes > 16)
+        throw Error(fmt::format("there is no {} of {}. Pad its elements to 2, 4, 8 or 16 lanes.", name, wide.name()));
     if (size() == 0 && how != Reduction::sum)
         throw Error(fmt::format("an empty array has no {}.", name));
 

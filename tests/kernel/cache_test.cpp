@@ -1,6 +1,10 @@
 #include "device/cache.hpp"
+#include "kernel/shift_probe.hpp"
 #include "kernel/support.hpp"
+#include "runtime/fleet_state.hpp"
 #include "support/scratch.hpp"
+
+#include <entries.h>
 
 #include <atomic>
 #include <future>
@@ -70,6 +74,23 @@ TEST(Cache, RemovesTheLeastRecentlyUsedAndNothingOfTheUsers) {
     EXPECT_FALSE(cache.load("b"));
     EXPECT_TRUE(cache.load("c"));
     EXPECT_THAT(folder.names(), testing::AllOf(testing::SizeIs(3), testing::Contains("thesis.entry")));
+}
+
+cl_int CL_API_CALL refuse_launch(cl_command_queue, cl_kernel, cl_uint, const std::size_t*, const std::size_t*,
+                                 const std::size_t*, cl_uint, const cl_event*, cl_event*) {
+    return CL_OUT_OF_RESOURCES;
+}
+
+TEST(Cache, AProbeThatCouldNotRunIsNotRemembered) {
+    const Scratch folder;
+    const Fleet cached(cache_in(folder / ""));
+    device::Device& device = *cached.state()->devices().front();
+
+    const clfleet_function real =
+        clfleet_replace_entry("clEnqueueNDRangeKernel", reinterpret_cast<clfleet_function>(refuse_launch));
+    EXPECT_FALSE(kernel::can_shift_pointers(device));
+    clfleet_replace_entry("clEnqueueNDRangeKernel", real);
+    EXPECT_TRUE(kernel::can_shift_pointers(device));
 }
 
 TEST(Cache, ProgramsAreKeyedByTheirOptionsAndSurviveDamage) {

@@ -27,6 +27,12 @@ TEST(Array, EnumsAreSummedInSixtyFourBitsLikeTheirIntegers) {
     EXPECT_EQ(bytes.sum(), 200'000U);
 }
 
+TEST(Array, ElementsOfThreeLanesAreNotSummed) {
+    std::array<float, 3> total{};
+    const AnyArray points = fleet().array({NumberKind::real, sizeof total, total.size()}, 100);
+    EXPECT_THAT([&] { points.reduce_to(Reduction::sum, total.data()); }, ThrowsMessage<Error>(HasSubstr("no sum")));
+}
+
 TEST(Array, StartsAsZerosAndFillsWithAnyElement) {
     struct Particle {
         float x, y, mass;

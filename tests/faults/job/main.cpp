@@ -138,6 +138,14 @@ std::map<std::string, std::function<int()>> scenarios() {
                  fleet.array<int>({6, fleet.rank() == 1 ? 5 : 4}).save("out.npy");
              });
          }},
+        {"another-value",
+         [] {
+             return on_fleet([](const Fleet& fleet) {
+                 auto grid = fleet.array<int>({6, 4});
+                 grid.fill(fleet.rank() == 1 ? 5 : 4);
+                 grid.save("out.npy");
+             });
+         }},
         {"another-source",
          [] {
              return on_fleet([](const Fleet& fleet) {
