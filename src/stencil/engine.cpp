@@ -8,6 +8,7 @@
 #include "stencil/tuner.hpp"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cstring>
@@ -33,6 +34,14 @@ void check_options(Index steps, const Stepping& options) {
 /// The steps from `count` to the next multiple of `interval`; endless if that is 0.
 Index steps_to_multiple(Index count, Index interval) {
     return interval > 0 ? interval - count % interval : std::numeric_limits<Index>::max();
+}
+
+/// Neighbouring ranks both compute the cells of a deep halo, so they must agree on the parameters' values too.
+std::uint64_t identify_with_values(const Problem& problem) {
+    std::uint64_t hash = identify(problem);
+    for (const Parameter& parameter : problem.parameters)
+        hash = XXH3_64bits_withSeed(parameter.value.data(), parameter.type.size, hash);
+    return hash;
 }
 
 std::string describe(const Schedule& schedule) {
@@ -168,7 +177,7 @@ Stepped Engine::run(Index steps, const Stepping& options) {
     check_options(steps, options);
     runtime::FleetState& fleet = *fleet_.state();
     Progress progress(*fleet.devices().front(), problem().cells(), options.on_progress);
-    fleet.channel().note_call("Stencil::run", identify(problem_) + steps * 31 + options.first_step);
+    fleet.channel().note_call("Stencil::run", identify_with_values(problem_) + steps * 31 + options.first_step);
     if (steps == 0 || problem_.cells() == 0) {
         progress.add(steps);
         progress.finish();

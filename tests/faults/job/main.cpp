@@ -2,6 +2,8 @@
 #include "shim.hpp"
 #include "workload.hpp"
 
+#include <clfleet/stencil.hpp>
+
 #include <mpi.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -144,6 +146,14 @@ std::map<std::string, std::function<int()>> scenarios() {
                  auto grid = fleet.array<int>({6, 4});
                  grid.fill(fleet.rank() == 1 ? 5 : 4);
                  grid.save("out.npy");
+             });
+         }},
+        {"another-parameter",
+         [] {
+             return on_fleet([](const Fleet& fleet) {
+                 const auto grid = fleet.array<float>(12);
+                 Stencil(fleet, "u(1) + gain").field("u", grid).set("gain", fleet.rank()).run(0);
+                 fleet.finish();
              });
          }},
         {"another-source",
