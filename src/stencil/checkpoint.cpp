@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace clfleet {
 namespace {
@@ -29,10 +30,12 @@ public:
             return true;
         fleet_.finish();
         const double interval = std::max(saving_.seconds, 20 * seconds_to_save_);
-        if (agreed(seconds_since(leg_began_) < interval / 8))
-            leg_ *= 4;
+        // Legs of half an interval keep saves near their time. A short leg says little about a long one.
+        const double factor = std::min(interval / 2 / std::max(seconds_since(leg_began_), 1e-9), 4.0);
+        leg_ = std::stoll(
+            fleet_.broadcast(std::to_string(std::max(std::llround(static_cast<double>(leg_) * factor), 1LL))));
         leg_began_ = Clock::now();
-        return agreed(seconds_since(last_saved_) >= interval);
+        return !fleet_.broadcast(seconds_since(last_saved_) >= interval ? "due" : "").empty();
     }
 
     void saved() {
@@ -41,11 +44,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool agreed(bool verdict) const { return !fleet_.broadcast(verdict ? "yes" : "").empty(); }
-
     const Fleet& fleet_;
     const Checkpointing& saving_;
-    Index leg_ = 64;
+    Index leg_ = 4;
     double seconds_to_save_ = 0;
     Clock::time_point leg_began_ = Clock::now();
     Clock::time_point last_saved_ = leg_began_;

@@ -3,6 +3,8 @@
 #include <clfleet/checkpoint.hpp>
 #include <clfleet/error.hpp>
 
+#include <thread>
+
 namespace clfleet::test {
 namespace {
 
@@ -52,10 +54,20 @@ TEST_F(Checkpoints, ARunResumesFromTheLastSave) {
 }
 
 TEST_F(Checkpoints, TheClockSavesOnlyWhenItsIntervalHasPassed) {
-    EXPECT_THROW(run_with_checkpoints(fleet(), job(64 + 256), 1000, {.folder = folder, .seconds = 1000}), Error);
+    EXPECT_THROW(run_with_checkpoints(fleet(), job(4 + 16), 1000, {.folder = folder, .seconds = 1000}), Error);
     EXPECT_THAT(contents(file), HasSubstr("\nstep 0\n"));
-    EXPECT_THROW(run_with_checkpoints(fleet(), job(64), 1000, {.folder = folder, .seconds = 0}), Error);
-    EXPECT_THAT(contents(file), HasSubstr("\nstep 64\n"));
+    EXPECT_THROW(run_with_checkpoints(fleet(), job(4), 1000, {.folder = folder, .seconds = 0}), Error);
+    EXPECT_THAT(contents(file), HasSubstr("\nstep 4\n"));
+}
+
+TEST_F(Checkpoints, SlowStepsShortenTheLegs) {
+    SteppedJob slow = job();
+    slow.advance = [quick = slow.advance](Index done, Index count) {
+        std::this_thread::sleep_for(count * std::chrono::milliseconds(10));
+        return quick(done, count);
+    };
+    run_with_checkpoints(fleet(), slow, 6, {.folder = folder, .seconds = 0.02});
+    EXPECT_THAT(legs, ElementsAre(4, 1, 1));
 }
 
 TEST_F(Checkpoints, AnotherJobIsRefused) {
