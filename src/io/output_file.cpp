@@ -155,11 +155,16 @@ std::unique_ptr<OutputFile> create_output(const fs::path& path, std::uint64_t si
 
 void remove_leftovers(const fs::path& path) {
     const fs::path target = fs::absolute(follow_links(path));
+    remove_leftovers(target.parent_path(), temporary_start(target).substr(1));
+}
+
+void remove_leftovers(const fs::path& folder, std::string_view start) {
+    const std::string hidden_start = fmt::format(".{}", start);
     std::error_code ignored;
-    for (const fs::path& neighbour : fs::directory_iterator(target.parent_path(), ignored)) {
-        const std::string name = neighbour.filename();
-        if (name.starts_with(temporary_start(target)) && name.ends_with(temporary_ending))
-            fs::remove(neighbour, ignored);
+    for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
+        const std::string name = file.filename();
+        if (name.starts_with(hidden_start) && name.ends_with(temporary_ending))
+            fs::remove(file, ignored);
     }
 }
 

@@ -38,6 +38,8 @@ public:
 
 /// Removes the temporary files that killed writers of `path` left. Nobody may be writing it now.
 void remove_leftovers(const std::filesystem::path& path);
+/// The same for all files in `folder` whose names begin with `start`.
+void remove_leftovers(const std::filesystem::path& folder, std::string_view start);
 
 /// Opens another process's file to write parts of it, or returns null if it cannot be reached from here.
 /// `path` is for messages.

@@ -45,7 +45,7 @@ void enqueue_search(runtime::FleetState& fleet, const runtime::Piece& piece, con
 double largest_change(runtime::FleetState& fleet, const Problem& problem, const Stepper& stepper) {
     std::vector<bool> searching(fleet.devices().size());
     for (int field = 0; field < problem.field_count(); ++field) {
-        if (problem.fields[field].role != Role::updated)
+        if (!problem.fields[field].evolves())
             continue;
         const std::array uses{in(stepper.present(field), own), in(stepper.past(field), own)};
         runtime::run(fleet, stepper.task("the stencil's test of convergence", uses), [&](const runtime::Piece& piece) {

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace clfleet::stencil {
 namespace {
@@ -193,6 +194,8 @@ Stepped Engine::run(Index steps, const Stepping& options) {
         machinery_->tuner.begin(steps);
 
     Stepped result;
+    if (std::exchange(last_snapshot_folder_, options.snapshot_folder) != options.snapshot_folder && fleet_.rank() == 0)
+        remove_partial_snapshots(problem_, options.snapshot_folder);
     SnapshotTaker snapshots(fleet_, problem_, options);
     const Tuner::Advance advance = [&](Index count) {
         for (const Index end = result.steps + count; result.steps < end;) {

@@ -46,6 +46,7 @@ private:
     Boundary common_boundary_ = Boundary::fixed;
     std::array<std::optional<Boundary>, 3> boundaries_;
     std::optional<Schedule> imposed_;
+    std::filesystem::path last_snapshot_folder_;
     std::unique_ptr<Machinery> machinery_;
 };
 

@@ -63,6 +63,8 @@ struct Rule {
     std::vector<std::string> macros;
     /// A rough count of machine instructions.
     int cost = 0;
+    /// Whether it uses a name whose result for a small integer differs from that for the same value as an int.
+    bool sees_widths = false;
 
     /// Whether the rule reads the field anywhere but at the centre.
     [[nodiscard]] bool spreads(int field) const {

@@ -26,6 +26,11 @@ int cost_of(std::string_view token, std::string_view following) {
     return simple || token.starts_with("native_") || token.starts_with("convert_") ? 1 : 20;
 }
 
+bool sees_width(std::string_view token) {
+    return among(token, " abs abs_diff add_sat sub_sat mad_sat mul_hi mad_hi rotate clz ctz popcount upsample sizeof "
+                        "typeof __typeof__ as_char as_uchar as_short as_ushort as_char2 as_uchar2 as_half ");
+}
+
 class Parser {
 public:
     explicit Parser(const Problem& problem)
@@ -78,6 +83,7 @@ private:
             overwrite(token, "_t");
         } else {
             returns_ = returns_ || token == "return";
+            rule_.sees_widths = rule_.sees_widths || sees_width(token);
             rule_.cost += cost_of(token, peek());
         }
     }

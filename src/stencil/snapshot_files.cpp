@@ -1,5 +1,6 @@
 #include "stencil/snapshot_files.hpp"
 
+#include "io/output_file.hpp"
 #include "runtime/npy_files.hpp"
 
 #include <fmt/core.h>
@@ -46,6 +47,12 @@ void SnapshotFiles::collect() {
 void SnapshotFiles::publish() {
     for (const File& file : files_)
         file.output->publish();
+}
+
+void remove_partial_snapshots(const Problem& problem, const std::filesystem::path& folder) {
+    for (const Field& field : problem.fields)
+        if (field.evolves())
+            io::remove_leftovers(folder, field.name + "-");
 }
 
 } // namespace stencil

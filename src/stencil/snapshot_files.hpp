@@ -31,4 +31,7 @@ private:
     std::vector<File> files_;
 };
 
+/// Removes the partial snapshots of these fields that killed jobs left in the folder. Local.
+void remove_partial_snapshots(const Problem& problem, const std::filesystem::path& folder);
+
 } // namespace clfleet::stencil

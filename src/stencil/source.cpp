@@ -37,11 +37,7 @@ std::string vector_type(const std::string& lane, std::size_t lanes) {
 
 /// C promotes small integers anyway, so they stay as wide as their registers unless the rule could tell.
 std::string type_in_rule(const Rule& rule, ElementType cell) {
-    for (const char* sees_width : {"add_sat", "sub_sat", "mad_sat", "mul_hi", "mad_hi", "rotate", "clz", "ctz",
-                                   "popcount", "upsample", "sizeof", "as_char", "as_uchar", "as_short", "as_ushort"})
-        if (rule.code.find(sees_width) != std::string::npos)
-            return cell.name();
-    return register_type(cell);
+    return rule.sees_widths ? cell.name() : register_type(cell);
 }
 
 /// The function `_rule`: it sets the evolving fields' next values, given the cell's place, the parameters and the taps.

@@ -191,7 +191,8 @@ Index Stepper::take_rounds(Index most) {
         copy_ends(problem_.halo(steps));
     const std::vector<Use> uses = declare(steps);
     runtime::Task work = task("the stencil", uses);
-    work.items_per_index = schedule_.overlap ? problem_.slice_size() * steps : 0;
+    // An only piece may take several rounds in place, so it cannot be split into an interior and edges.
+    work.items_per_index = schedule_.overlap && divided_ ? problem_.slice_size() * steps : 0;
     runtime::run(*fleet_.state(), work, [&](const runtime::Piece& piece) { enqueue_batch(piece, rounds, steps); });
 
     // Arrays take turns in twos and threes, so six rounds bring them all back.
@@ -204,6 +205,8 @@ Index Stepper::take_rounds(Index most) {
 }
 
 const AnyArray& Stepper::past(int field) const {
+    if (const int followed = problem_.fields[field].follows; followed >= 0)
+        return fields_[followed].next;
     for (int other = 0; other < problem_.field_count(); ++other)
         if (problem_.fields[other].follows == field)
             return fields_[other].present;

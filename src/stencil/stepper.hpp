@@ -37,7 +37,7 @@ public:
     [[nodiscard]] Index next_step() const { return next_step_; }
     [[nodiscard]] const Schedule& schedule() const { return schedule_; }
     [[nodiscard]] const AnyArray& present(int field) const { return fields_[field].present; }
-    /// An updated field as it was before a round of one step.
+    /// An evolving field as it was before a round of one step.
     [[nodiscard]] const AnyArray& past(int field) const;
 
     /// A task over the grid's slices, which the fleet cuts as it cuts a round.

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 namespace clfleet::stencil {
@@ -28,7 +30,12 @@ Tuner::Tuner(Fleet fleet, const Problem& problem, Stepper& stepper, Clock clock)
     agree();
     search_ = first_search();
     record_key_ = record_key();
-    search_.restore(fleet_.broadcast(fleet_.rank() == 0 ? cache_.load(record_key_).value_or("") : ""));
+    const auto recall = [&](const std::string& key) {
+        return fleet_.broadcast(fleet_.rank() == 0 ? cache_.load(key).value_or("") : "");
+    };
+    search_.restore(recall(record_key_));
+    // A first kernel that comes from the cache says nothing about how long the next would take to build.
+    build_seconds_ = std::max(build_seconds_, std::strtod(recall(build_key()).c_str(), nullptr));
     step_seconds_ = agreed_[search_.best().choice].seconds;
 }
 
@@ -137,7 +144,11 @@ void Tuner::follow(Tuning tuning) {
     const auto build = [&] { stepper_.follow(schedule(tuning)); };
     if (built_[tuning.choice])
         return build();
-    build_seconds_ = std::max(build_seconds_, time_together([&] { fleet_.together(build); }));
+    if (const double seconds = time_together([&] { fleet_.together(build); }); seconds > build_seconds_) {
+        build_seconds_ = seconds;
+        if (fleet_.rank() == 0)
+            cache_.store(build_key(), std::to_string(std::llround(seconds)));
+    }
     built_[tuning.choice] = true;
     if (!std::ranges::min(fleet_.state()->allgather(char{stepper_.can_launch()}))) {
         simplify(tuning.choice);

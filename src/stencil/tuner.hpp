@@ -41,6 +41,7 @@ private:
     [[nodiscard]] int most_passes(int choice) const;
     [[nodiscard]] Search first_search() const;
     [[nodiscard]] std::string record_key() const;
+    [[nodiscard]] std::string build_key() const { return record_key_ + "|seconds to build"; }
     [[nodiscard]] Schedule schedule(Tuning tuning) const;
     [[nodiscard]] Index trial_steps(Tuning tuning) const;
     [[nodiscard]] std::optional<Tuning> affordable_trial(Index available) const;

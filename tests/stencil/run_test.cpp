@@ -1,4 +1,5 @@
 #include "support/fleet.hpp"
+#include "support/scratch.hpp"
 
 #include <clfleet/clfleet.hpp>
 
@@ -80,6 +81,48 @@ TEST_F(Run, BuiltInFunctionsSeeSmallCellsAtTheirOwnWidth) {
     const auto cells = fleet().array_of(std::vector<std::uint8_t>{200, 100, 250, 3});
     Stencil(fleet(), "add_sat(u, u(1))").field("u", cells).boundary(Boundary::periodic).run(1);
     EXPECT_EQ(cells.gather(), (std::vector<std::uint8_t>{255, 255, 253, 203}));
+    // As a uint, the difference less 5 would never be negative.
+    Stencil(fleet(), "abs_diff(u, u(1)) - 5 < 0").field("u", cells).boundary(Boundary::periodic).run(1);
+    EXPECT_EQ(cells.gather(), (std::vector<std::uint8_t>{1, 1, 0, 0}));
+}
+
+TEST_F(Run, AnOscillatorAtItsTurningPointHasNotConverged) {
+    const auto now = fleet().array_of(std::vector<float>(8, 1));
+    Stencil oscillator(fleet(), "u - before");
+    oscillator.field("u", now).previous("before", now.copy(), "u");
+    const Stepped result = oscillator.run(6, {.tolerance = 1e-6, .check_every = 1});
+    EXPECT_FALSE(result.converged);
+    EXPECT_EQ(result.change, 1);
+}
+
+TEST_F(Run, OneDeviceCanTakeAGridThatLayOnTwo) {
+    Settings settings = Settings::from_environment();
+    settings.weights.assign(fleet().device_count(), 1);
+    settings.weights.front() = 1000;
+    const Fleet lopsided(settings);
+    auto flat = lopsided.array<float>({128 * 4096});
+    flat.generate([](Index i) { return i % 251; });
+    const auto evenly = fleet().array_of(flat.gather()).reshape({128, 4096});
+    const auto unevenly = flat.reshape({128, 4096});
+    for (const auto& [on, cells] : {std::pair{fleet(), evenly}, {lopsided, unevenly}})
+        Stencil(on, "0.5f * (u(-1,0) + u(1,0))").field("u", cells).run(48);
+    EXPECT_TRUE(unevenly.gather() == evenly.gather());
+}
+
+TEST_F(Run, PartialSnapshotsOfAKilledJobAreRemoved) {
+    const Scratch scratch;
+    const std::filesystem::path folder = fleet().broadcast((scratch / "").string());
+    const std::filesystem::path ours = folder / ".u-000000007.npy.0123456789abcdef.clfleet-part";
+    const std::filesystem::path others = folder / ".v-000000007.npy.0123456789abcdef.clfleet-part";
+    fleet().together([&] {
+        for (const std::filesystem::path& file : {ours, others})
+            std::ofstream{file};
+    });
+    stencil.run(2, {.snapshot_every = 2, .snapshot_folder = folder});
+    fleet().together([&] {
+        EXPECT_FALSE(exists(ours));
+        EXPECT_TRUE(exists(others));
+    });
 }
 
 TEST_F(Run, SnapshotsHoldTheirStepsAndArriveOnAnotherThread) {
