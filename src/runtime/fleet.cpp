@@ -46,7 +46,8 @@ std::vector<RankInfo> Fleet::survey() const {
 }
 
 AnyArray Fleet::array(ElementType type, const Shape& shape) const {
-    state_->channel().note_call("array", shape.size() * 31 + type.size);
+    const std::uint64_t element = (type.size * 31 + type.lanes) * 31 + static_cast<std::uint64_t>(type.kind);
+    state_->channel().note_call("array", static_cast<std::uint64_t>(shape.size()) * 1'000'003 + element);
     return runtime::new_array(*state_, type, shape);
 }
 

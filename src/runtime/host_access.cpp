@@ -18,7 +18,8 @@ Interval checked_range(const AnyArray& array, Index first, Index count, Rank ran
         throw Error(fmt::format("{} elements from index {} do not lie in an array of {}.", count, first, array.size()));
     if (rank != everyone)
         fleet_of(array).channel().require_rank(rank);
-    fleet_of(array).channel().note_call("an access to elements", (first * 31 + count) * 31 + rank);
+    fleet_of(array).channel().note_call("an access to elements",
+                                        ((array.state().number() * 31 + first) * 31 + count) * 31 + rank);
     return {first, first + count};
 }
 

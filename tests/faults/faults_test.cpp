@@ -109,6 +109,7 @@ TEST_F(Faults, RanksDisagree) {
     EXPECT_THAT(error_of(job("another-call")),
                 AllOf(HasSubstr("rank 1"), HasSubstr("finish"), HasSubstr("take_next_row")));
     EXPECT_THAT(error_of(job("another-shape")), ContainsRegex("ranks [012] and [12] disagree in 'array'"));
+    EXPECT_THAT(error_of(job("another-type")), HasSubstr("disagree in 'array'"));
     EXPECT_THAT(error_of(job("another-value")), HasSubstr("disagree in 'fill'"));
     EXPECT_THAT(error_of(job("another-parameter")), HasSubstr("disagree in 'Stencil::run'"));
     EXPECT_THAT(error_of(job("another-source")), HasSubstr("ranks 0 and 1 compile different"));

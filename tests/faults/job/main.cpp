@@ -156,6 +156,12 @@ std::map<std::string, std::function<int()>> scenarios() {
                  fleet.finish();
              });
          }},
+        {"another-type",
+         [] {
+             return on_fleet([](const Fleet& fleet) {
+                 fleet.array(fleet.rank() == 1 ? element_type_of<float>() : element_type_of<int>(), 24).save("out.npy");
+             });
+         }},
         {"another-source",
          [] {
              return on_fleet([](const Fleet& fleet) {
