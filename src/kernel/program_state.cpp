@@ -11,15 +11,13 @@ namespace clfleet::kernel {
 ProgramState::ProgramState(std::shared_ptr<runtime::FleetState> fleet, const std::function<Source()>& read)
     : fleet_(std::move(fleet)), checker_(*fleet_) {
     fleet_->channel().note_call("compile");
-    fleet_->together([&] {
-        source_ = read();
-        build();
-    });
+    fleet_->together([&] { source_ = read(); });
     const std::vector<std::uint64_t> identities = fleet_->allgather(source_.identity);
     if (const auto other = std::ranges::adjacent_find(identities, std::not_equal_to()); other != identities.end())
         throw Error(fmt::format("ranks 0 and {} compile different kernel sources or options. Give all ranks the same "
                                 "files, included ones too, and pass what differs as arguments.",
                                 other - identities.begin() + 1));
+    fleet_->together([&] { build(); });
     // Drivers put remarks of their own in the log too.
     if (const std::string& log = devices_.front().warnings(); log.find("warning: ") != log.npos)
         fleet_->notice(log);

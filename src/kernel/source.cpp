@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <fstream>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace clfleet::kernel {
@@ -129,6 +130,8 @@ public:
     Source assemble(std::string_view text, const fs::path& file) && {
         append_file(text, file, 0);
         if (!source_.complete) {
+            identify_files_named_in(source_.options, file.parent_path());
+            identify_files_of_macros(source_.text, file.parent_path());
             folders_.insert(folders_.begin(), file.parent_path());
             for (const fs::path& folder : folders_) {
                 const std::string path = fs::absolute(folder / ".").string();
@@ -226,6 +229,32 @@ private:
         return true;
     }
 
+    /// The compiler finds the file of `#include MACRO` by itself. Any that a macro names may be it, so ranks compare
+    /// those.
+    void identify_files_of_macros(std::string_view text, const fs::path& beside) {
+        for (const Token& token : tokenize(text)) {
+            if (token.kind != Token::Kind::directive)
+                continue;
+            const Directive directive(token);
+            if ((directive.name == "define" || directive.name == "include") && !directive.operands.empty())
+                identify_files_named_in({directive.operands.front().text.data(), directive.operands.back().end()},
+                                        beside);
+        }
+    }
+
+    void identify_files_named_in(std::string_view words, const fs::path& beside) {
+        for (std::size_t first = 0, last = 0; first < words.size(); first = last + 1) {
+            last = std::min(words.find_first_of(" \t\"\\<>(),=", first), words.size());
+            const std::string word(words.substr(first, last - first));
+            const fs::path file = word.find('.') == word.npos ? fs::path() : find(word, beside);
+            if (file.empty() || !identified_.insert(fs::weakly_canonical(file)).second)
+                continue;
+            const std::string text = read_file(file) + '\n';
+            source_.identity = XXH3_64bits_withSeed(text.data(), text.size(), source_.identity);
+            identify_files_of_macros(text, file.parent_path());
+        }
+    }
+
     [[nodiscard]] fs::path find(const std::string& name, const fs::path& beside) const {
         std::error_code error;
         if (!beside.empty() && fs::is_regular_file(beside / name, error))
@@ -242,6 +271,7 @@ private:
     std::map<fs::path, std::size_t> once_numbers_;
     /// The file that first defines each macro.
     std::map<std::string, fs::path> definers_;
+    std::set<fs::path> identified_;
     int branch_depth_ = 0;
     int inclusions_ = 0;
 };
