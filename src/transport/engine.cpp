@@ -35,6 +35,16 @@ std::vector<Engine*>& Engine::open_engines() {
     return *engines;
 }
 
+std::exception_ptr Engine::failure_among(Lock& lock, int ranks) {
+    for (std::size_t i = 0; i < open_engines().size(); ++i) {
+        Engine& engine = *open_engines()[i];
+        engine.poll(lock);
+        if (engine.size_ == ranks && engine.heard_claim_ && engine.breakdown_)
+            return engine.breakdown_;
+    }
+    return nullptr;
+}
+
 std::unique_ptr<Wire> Engine::open_wire(std::optional<int> communicator) {
     return session::locked([&](Lock& lock) {
         catch_uncaught_errors();
@@ -42,8 +52,12 @@ std::unique_ptr<Wire> Engine::open_wire(std::optional<int> communicator) {
         if (!communicator)
             session::expect_everyone(lock);
         auto wire = std::make_unique<Wire>(communicator);
-        for (const device::Backoff backoff; !wire->is_open();)
-            pause(lock, backoff);
+        for (const device::Backoff backoff; !wire->is_open(); pause(lock, backoff)) {
+            if (const std::exception_ptr failure = failure_among(lock, wire->size())) {
+                strand(std::move(wire));
+                std::rethrow_exception(failure);
+            }
+        }
         return wire;
     });
 }

@@ -38,6 +38,8 @@ private:
     enum class Blame { own_error, unnoticed_error, peer_error, none };
 
     static std::vector<Engine*>& open_engines();
+    /// What a rank has failed with on an open channel of so many ranks, if any has: it will not come to open another.
+    [[nodiscard]] static std::exception_ptr failure_among(Lock& lock, int ranks);
     [[nodiscard]] static std::unique_ptr<Wire> open_wire(std::optional<int> communicator);
 
     bool poll(Lock& lock);
@@ -54,6 +56,8 @@ private:
     /// Installs a terminate handler that ends the whole job with one message.
     static void catch_uncaught_errors();
     static void report_uncaught(const Diagnosis& cause);
+    /// Keeps a wire for good, since MPI still holds the addresses of its buffers.
+    static void strand(std::unique_ptr<Wire> wire);
     void close(Lock& lock);
     void hear_abandon(const Message& message);
     [[nodiscard]] bool has_heard(Blame blame) const;

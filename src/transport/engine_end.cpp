@@ -174,13 +174,15 @@ std::optional<Wire::Ballot> Engine::leave(Lock& lock, std::int64_t claim) {
     });
     closed_ = true;
     std::erase(open_engines(), this);
-    if (!outcome) {
-        // MPI still holds the addresses of the wire's buffers.
-        static auto* const stranded = new std::vector<std::unique_ptr<Wire>>;
-        stranded->push_back(std::move(wire_));
-        session::note_failure();
-    }
+    if (!outcome)
+        strand(std::move(wire_));
     return outcome;
+}
+
+void Engine::strand(std::unique_ptr<Wire> wire) {
+    static auto* const stranded = new std::vector<std::unique_ptr<Wire>>;
+    stranded->push_back(std::move(wire));
+    session::note_failure();
 }
 
 } // namespace clfleet::transport

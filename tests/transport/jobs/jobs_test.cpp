@@ -49,6 +49,10 @@ TEST(Job, AFailureEndsItWithOneReportEvenIfARankIsAway) {
     EXPECT_EQ(outcome.err.find("reported"), outcome.err.rfind("reported"));
 }
 
+TEST(Job, AFailureReachesRanksThatOpenAnotherChannelInTheCallersMpi) {
+    expect_failure(play("fail-before-a-second-channel", 2), "reported: the input is missing");
+}
+
 TEST(Job, AnUncaughtErrorEndsItWithOneLine) {
     const Outcome outcome = play("leave-an-error-uncaught", 3);
     EXPECT_EQ(outcome.status, 1);

@@ -72,6 +72,21 @@ int fail_while_one_is_away() {
     return 1;
 }
 
+int fail_before_a_second_channel() {
+    MPI_Init(nullptr, nullptr);
+    Channel channel;
+    try {
+        if (channel.rank() == 1)
+            throw clfleet::Error("the input is missing");
+        const Channel second;
+    } catch (const clfleet::Error& error) {
+        if (channel.abandon(error))
+            std::cerr << "reported: " << error.what() << '\n';
+    }
+    MPI_Finalize();
+    return 1;
+}
+
 int leave_an_error_uncaught() {
     Channel channel;
     std::thread([&] {
@@ -104,14 +119,16 @@ int differ_without_messages() {
 } // namespace
 
 int main(int argc, char** argv) try {
-    const std::map<std::string_view, int (*)()> scenarios{{"outlive-callers-mpi", outlive_callers_mpi},
-                                                          {"outlive-own-mpi", outlive_own_mpi},
-                                                          {"use-part-of-the-world", use_part_of_the_world},
-                                                          {"leave-between-channels", leave_between_channels},
-                                                          {"fail-while-one-is-away", fail_while_one_is_away},
-                                                          {"leave-an-error-uncaught", leave_an_error_uncaught},
-                                                          {"wait-in-a-chain", wait_in_a_chain},
-                                                          {"differ-without-messages", differ_without_messages}};
+    const std::map<std::string_view, int (*)()> scenarios{
+        {"outlive-callers-mpi", outlive_callers_mpi},
+        {"outlive-own-mpi", outlive_own_mpi},
+        {"use-part-of-the-world", use_part_of_the_world},
+        {"leave-between-channels", leave_between_channels},
+        {"fail-while-one-is-away", fail_while_one_is_away},
+        {"fail-before-a-second-channel", fail_before_a_second_channel},
+        {"leave-an-error-uncaught", leave_an_error_uncaught},
+        {"wait-in-a-chain", wait_in_a_chain},
+        {"differ-without-messages", differ_without_messages}};
     return scenarios.at(argv[argc - 1])();
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
