@@ -150,7 +150,7 @@ void Command::hold_queue(const std::vector<Request>& requests, bool reported) {
             session.explain(requests);
             if (status != CL_SUCCESS && !reported)
                 session.defer_failure(queue, status);
-            clSetUserEventStatus(gate.get(), CL_COMPLETE);
+            end_user_event(gate, CL_COMPLETE);
             return device::Event();
         };
         cl_event handle = gate.get();

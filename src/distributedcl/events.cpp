@@ -1,5 +1,7 @@
 #include "distributedcl/events.hpp"
 
+#include "device/wait.hpp"
+
 namespace distCL::detail {
 
 std::vector<cl_event> flatten(cl_uint count, const distCL_event* groups) {
@@ -74,11 +76,21 @@ cl_int settle(Session& session, std::span<const Request> requests) {
     return first_failure(requests);
 }
 
+void end_user_event(const device::Event& event, cl_int status) {
+    for (const device::Backoff backoff;; backoff.pause()) {
+        const cl_int result = clSetUserEventStatus(event.get(), status);
+        if (result != CL_OUT_OF_HOST_MEMORY && result != CL_OUT_OF_RESOURCES)
+            return;
+        if (backoff.waited() > std::chrono::seconds(1))
+            device::check(result, "clSetUserEventStatus");
+    }
+}
+
 Request complete_after(Session& session, const transport::Terms& terms, const device::Event& event) {
     return session.channel().then({}, terms, [&session, parts = terms.needs, event](cl_int status) {
         session.explain(parts);
         if (event)
-            clSetUserEventStatus(event.get(), status);
+            end_user_event(event, status);
         return device::Event();
     });
 }

@@ -31,6 +31,10 @@ inline constexpr cl_int failed_wait = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LI
 /// Waits for the requests, explains a failure and returns it.
 cl_int settle(Session& session, std::span<const Request> requests);
 
+/// Sets a user event's status. Whatever waits for it would wait for ever, so a driver that lacks resources is asked
+/// again for a second. Throws OpenClError after that.
+void end_user_event(const device::Event& event, cl_int status);
+
 /// Gives a user event, which may be null, the outcome of the terms once they are met.
 Request complete_after(Session& session, const transport::Terms& terms, const device::Event& event);
 
