@@ -10,12 +10,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace clfleet::runtime {
+namespace {
+
+/// How many processes a launcher has started along with this one, by its own account.
+int launched_processes() {
+    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
+        if (const char* value = std::getenv(name))
+            return std::atoi(value);
+    return 1;
+}
+
+} // namespace
 
 FleetState::FleetState(std::optional<int> communicator, const Settings* settings) : channel_(communicator) {
     together([&] { settings_ = settings ? *settings : Settings::from_environment(); });
     agree_on_settings();
+    if (const int launched = launched_processes(); !communicator && channel_.size() == 1 && launched > 1)
+        notice(fmt::format("{} processes were launched, but MPI has not joined them, so each does the whole job. Use "
+                           "the mpirun of the MPI that this program was built with, or srun --mpi=pmix.",
+                           launched));
     share_cores();
     transport::start_trace(channel_, settings_);
     together([&] { open_devices(); });
