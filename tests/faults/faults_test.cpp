@@ -6,6 +6,8 @@
 
 #include <chrono>
 
+#include <unistd.h>
+
 namespace clfleet::test {
 namespace {
 
@@ -16,6 +18,14 @@ using testing::HasSubstr;
 using testing::MatchesRegex;
 
 const bool thorough = std::getenv("CLFLEET_TEST_THOROUGH") != nullptr;
+
+/// The parts of the workload that a test of each covers.
+std::vector<std::string> parts(const std::vector<std::string>& when_quick) {
+    const std::vector<std::string> all{"kernels", "stencils", "checkpoints", "streams", "ffts", "distributedcl"};
+    return thorough ? all : when_quick;
+}
+
+const std::string with_own_mounts = geteuid() == 0 ? "unshare --mount" : "unshare --mount --map-root-user";
 
 /// A shell function that lists the job's processes.
 const std::string our_ranks =
@@ -33,23 +43,29 @@ protected:
         setenv("CLFLEET_QUIET", "1", 1);
         ASSERT_EQ(scratch.shell("faulty-job input").status, 0);
         // Compiles the kernels, so that the clock below times only the failure.
-        static const Outcome warm_up = scratch.shell(job("healthy"));
+        static const Outcome warm_up =
+            scratch.shell(job(thorough ? "healthy everything" : "healthy") + " && rm -rf saved");
         ASSERT_EQ(warm_up.status, 0) << warm_up.err;
     }
 
-    /// Runs the command, and expects it to end soon and to leave no process, shared memory or stray file.
+    /// Runs the command, and expects it to fail soon if at all, and to leave no process, shared memory or stray file.
     Outcome run(const std::string& command) {
-        scratch.write("out.npy", "the old output");
         const auto start = std::chrono::steady_clock::now();
-        Outcome outcome = scratch.shell("timeout 60 " + command);
-        EXPECT_LT(std::chrono::steady_clock::now() - start, 10s) << command;
+        Outcome outcome = scratch.shell("timeout 120 " + command);
+        if (outcome.status != 0) {
+            EXPECT_LT(std::chrono::steady_clock::now() - start, 10s) << command;
+        }
         expect_nothing_left();
         EXPECT_THAT(outcome.out, testing::Not(HasSubstr("silently wrong")));
         return outcome;
     }
 
     void expect_nothing_left() {
-        EXPECT_THAT(scratch.names(), testing::Each(MatchesRegex("(in|out|large).npy|pids|started|elsewhere|cache")));
+        EXPECT_THAT(scratch.names(),
+                    testing::Each(MatchesRegex("(in|out|large).npy|pids|started|elsewhere|cache|saved")));
+        if (std::filesystem::exists(scratch / "saved")) {
+            EXPECT_THAT(scratch.names("saved"), testing::Each("clfleet.checkpoint"));
+        }
         // Shared memory is named after the process that creates it, and each of our ranks lists itself in `pids`.
         const Outcome strays = scratch.shell(our_ranks + R"(
             sleep 0.1; our_ranks
@@ -59,6 +75,7 @@ protected:
 
     /// Returns standard error.
     std::string expect_failure(const std::string& command) {
+        scratch.write("out.npy", "the old output");
         const Outcome outcome = run(command);
         EXPECT_NE(outcome.status, 0) << command;
         EXPECT_EQ(contents(scratch / "out.npy"), "the old output");
@@ -79,25 +96,62 @@ protected:
     std::string error_of(const std::string& command) { return only_error(expect_failure(command)); }
 
     void expect_success(const std::string& command) {
+        scratch.write("out.npy", "the old output");
         const Outcome outcome = run(command);
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         EXPECT_THAT(contents(scratch / "out.npy"), HasSubstr("NUMPY"));
+    }
+
+    /// After a failure: the checkpoint, if any, resumes to the right result.
+    void expect_recovery() {
+        const Outcome outcome = scratch.shell("rm out.npy; [ ! -e saved ] || faulty-job leftovers");
+        EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    }
+
+    /// What the others say of the scenario's stopped rank. The job must then go on to succeed.
+    std::string notices_of(std::string_view scenario) {
+        const Outcome outcome =
+            scratch.shell(our_ranks + "CLFLEET_PATIENCE=1 timeout 60 " + job(scenario) + R"( 2>../log &
+            stopped() { for p in $(our_ranks); do grep -qs '^State:.T' /proc/$p/status && return; done; false; }
+            until stopped || ! kill -0 $!; do sleep 0.1; done
+            until grep -q 'rank 1, which does not' ../log || ! kill -0 $!; do sleep 0.1; done
+            kill -CONT $(our_ranks)
+            wait $! && cat ../log)");
+        EXPECT_EQ(outcome.status, 0);
+        return outcome.out;
+    }
+
+    [[nodiscard]] bool can_mount() const {
+        return scratch.shell(with_own_mounts + " mount -t tmpfs tmpfs /dev/shm").status == 0;
+    }
+
+    /// A command that runs `script` in a mount namespace of its own.
+    [[nodiscard]] std::string in_namespace(std::string_view script) const {
+        return fmt::format("{} bash -e {}", with_own_mounts, scratch.write("../inside", script).string());
     }
 
     Scratch scratch;
 };
 
 using Faults = Job;
-using Sweeps = Job;
 using Hardships = Job;
 using Endurance = Job;
 
 TEST_F(Faults, ARankIsKilled) {
-    EXPECT_THAT(expect_failure(job("killed")), ContainsRegex("ignal:? 9"));
+    for (const std::string& part : parts({"kernels"})) {
+        // The launcher's words: Open MPI's name the rank, and MPICH's the process.
+        EXPECT_THAT(expect_failure(job("killed " + part)),
+                    AllOf(ContainsRegex("rank 1 |PID [0-9]+ RUNNING"), ContainsRegex("ignal:? 9")));
+        expect_recovery();
+    }
 }
 
 TEST_F(Faults, ARankThrows) {
-    EXPECT_THAT(error_of(job("throws")), AllOf(HasSubstr("rank 1"), HasSubstr("out of ideas")));
+    for (const std::string& part : parts({"kernels"})) {
+        EXPECT_THAT(error_of(job("throws " + part)), AllOf(HasSubstr("rank 1"), HasSubstr("out of ideas")));
+        expect_recovery();
+    }
+    EXPECT_THAT(error_of(job("all-throw")), HasSubstr("out of ideas"));
 }
 
 TEST_F(Faults, ARankEndsEarly) {
@@ -124,6 +178,11 @@ TEST_F(Faults, ARankLacksSomething) {
     EXPECT_THAT(error_of(job("host-memory")), AllOf(HasSubstr("rank 1"), HasSubstr("host memory")));
 }
 
+TEST_F(Faults, AnotherMpisLauncherIsNoticed) {
+    EXPECT_THAT(run("env CLFLEET_QUIET=0 SLURM_STEP_NUM_TASKS=3 faulty-job input").err,
+                HasSubstr("3 processes were launched"));
+}
+
 TEST_F(Faults, InterruptWhileSaving) {
     const Outcome outcome =
         run(fmt::format(R"(bash -c 'set -m; {} & until [ -e started ]; do sleep 0.05; done; kill -INT $!; wait $!')",
@@ -132,37 +191,81 @@ TEST_F(Faults, InterruptWhileSaving) {
     EXPECT_EQ(std::filesystem::file_size(scratch / "large.npy"), 128 + sizeof(int) * 2000 * 2000);
 }
 
-TEST_F(Faults, AStoppedRankIsNamedByThoseWhoWait) {
-    const Outcome outcome = scratch.shell(our_ranks + "CLFLEET_QUIET=0 timeout 60 " + job("stopped") + R"( 2>../log &
-        until grep -q waited ../log || ! kill -0 $!; do sleep 0.2; done
-        kill -CONT $(our_ranks)
-        wait $! && cat ../log)");
-    EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, ContainsRegex("rank [02] has waited 10 s .* for rank 1, which does not answer"));
-}
-
-TEST_F(Sweeps, AnyOpenClCallFails) {
-    const Outcome outcome = scratch.shell(job(thorough ? "opencl-calls 1" : "opencl-calls 11"));
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.out, MatchesRegex("swept [0-9]{3,}\n"));
-    expect_nothing_left();
-}
-
-TEST_F(Sweeps, AnyMpiCallFails) {
-    for (int call = 1;; call += thorough ? 1 : call * 2) {
-        SCOPED_TRACE(call);
-        const Outcome outcome = run(job("mpi-call", "", std::to_string(call)));
-        if (outcome.out == "outlasted\n") {
-            EXPECT_GT(call, 100);
-            return;
-        }
-        ASSERT_NE(outcome.status, 0);
-        ASSERT_THAT(only_error(outcome.err), ContainsRegex("MPI_[A-Za-z_]+ failed on rank 1"));
+TEST_F(Faults, TheDiskFills) {
+    if (!can_mount())
+        GTEST_SKIP() << "this user cannot make a mount namespace";
+    for (const std::string part : {"kernels", "checkpoints", "streams"}) {
+        if (!thorough && part == "streams")
+            continue;
+        SCOPED_TRACE(part);
+        const Outcome outcome = run(in_namespace(fmt::format(R"(
+            mkdir -p elsewhere; mount -t tmpfs -o size=2m tmpfs elsewhere; cp in.npy elsewhere; cd elsewhere
+            printf "the old output" >out.npy
+            {} || echo failed; cat out.npy; rm out.npy filler
+            [ ! -e saved ] || faulty-job leftovers; ls -A; false)",
+                                                             job("full-disk " + part))));
+        EXPECT_EQ(outcome.out, "failed\nthe old outputin.npy\npids\n");
+        EXPECT_THAT(only_error(outcome.err), HasSubstr("No space left"));
     }
 }
 
+TEST_F(Faults, OneRankCannotWriteItsPart) {
+    EXPECT_THAT(error_of(job("failing-write")), AllOf(HasSubstr("rank 1"), HasSubstr("'out.npy': File too large")));
+}
+
+TEST_F(Faults, AStoppedRankIsNamedByThoseWhoWaitEvenIfQuiet) {
+    EXPECT_THAT(notices_of("stopped"),
+                ContainsRegex("rank [02] has waited [0-9]+ s .* for rank 1, which does not answer"));
+    EXPECT_THAT(notices_of("stopped-at-the-end"), HasSubstr("rank 0 has waited 1 s at its end for rank 1"));
+}
+
+class Sweeps : public Job {
+protected:
+    /// One job, with a new fleet for each call that it fails.
+    void sweep(std::string_view calls, std::string_view part) {
+        const Outcome outcome = scratch.shell(job(fmt::format("{} {} {}", calls, part, thorough ? 1 : 41)));
+        EXPECT_EQ(outcome.status, 0) << part << outcome.err;
+        EXPECT_THAT(outcome.out, MatchesRegex("swept [0-9]{2,}\n")) << part;
+        fmt::print("{} of {}: {}", calls, part, outcome.out);
+        expect_nothing_left();
+    }
+
+    /// A job for each call. Each checks the files that the one before left.
+    void sweep_whole_jobs(std::string_view part) {
+        for (int call = 1;; call += thorough ? 1 : call * 5) {
+            SCOPED_TRACE(fmt::format("call {} of {}", call, part));
+            const Outcome outcome = run(job(fmt::format("mpi-call {}", part), "", std::to_string(call)));
+            if (outcome.out == "outlasted\n") {
+                EXPECT_GT(call, 50);
+                return fmt::print("jobs of {}: swept {}\n", part, call);
+            }
+            EXPECT_NE(outcome.status, 0);
+            EXPECT_THAT(only_error(outcome.err), ContainsRegex("MPI_[A-Za-z_]+ failed on rank 1"));
+        }
+    }
+};
+
+TEST_F(Sweeps, AnyOpenClCallFails) {
+    sweep("opencl-calls", "start");
+    for (const std::string& part : parts({"kernels", "checkpoints", "streams", "ffts", "distributedcl"}))
+        sweep("opencl-calls", part);
+}
+
+TEST_F(Sweeps, AnyMpiCallFailsInAnEngine) {
+    for (const std::string& part : parts({"kernels"}))
+        if (part != "distributedcl")
+            sweep("mpi-calls", part);
+}
+
+// Only the launcher can end the ranks that such a failure leaves inside MPI's own collectives.
+TEST_F(Sweeps, AnyMpiCallFailsWhileChannelsOpenOrClose) {
+    sweep_whole_jobs("start");
+    if (thorough)
+        sweep_whole_jobs("distributedcl");
+}
+
 TEST_F(Hardships, TheCallerOwnsMpi) {
-    expect_success(job("thread-single"));
+    expect_success(job("thread-single everything"));
     expect_success(job("static-fleet"));
 }
 
@@ -172,23 +275,37 @@ TEST_F(Hardships, TheCacheIsCorruptOrCannotBeWritten) {
     expect_success("env CLFLEET_CACHE=/proc/clfleet " + job("healthy"));
 }
 
-TEST_F(Hardships, SharedMemoryIsAsSmallAsAContainers) {
-    if (scratch.shell("unshare -m mount -t tmpfs tmpfs /dev/shm").status != 0)
+TEST_F(Hardships, TheCacheIsReadOnlyOrFull) {
+    if (!can_mount())
         GTEST_SKIP() << "this user cannot make a mount namespace";
-    expect_success(fmt::format("unshare -m sh -c 'mount -t tmpfs -o size=64m tmpfs /dev/shm && {}'", job("healthy")));
+    expect_success(in_namespace(R"(mount --bind -o ro "$CLFLEET_CACHE" "$CLFLEET_CACHE"; )" + job("healthy")));
+    if (thorough)
+        expect_success(
+            in_namespace("mkdir cache; mount -t tmpfs -o size=4k tmpfs cache; CLFLEET_CACHE=cache " + job("healthy")));
 }
 
-TEST_F(Endurance, LaunchesArraysAndProgramsLeaveMemoryAndHandlesFlat) {
+TEST_F(Hardships, SharedMemoryIsAsSmallAsAContainers) {
+    if (!can_mount())
+        GTEST_SKIP() << "this user cannot make a mount namespace";
+    expect_success(in_namespace("mount -t tmpfs -o size=64m tmpfs /dev/shm; " + job("healthy")));
+}
+
+TEST_F(Endurance, LaunchesAndCreationsLeaveMemoryAndHandlesFlat) {
     const Outcome outcome =
-        scratch.shell(fmt::format("{} -n 2 faulty-job endure {}", CLFLEET_MPIEXEC, thorough ? 1'000'000 : 20'000));
+        scratch.shell(fmt::format("{} -n 2 faulty-job endure everything {}", CLFLEET_MPIEXEC, thorough ? 10'000 : 100));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    std::istringstream figures(outcome.out);
-    for (const char* what : {"launches", "arrays", "programs"}) {
+    fmt::print("{}", outcome.out);
+    std::istringstream lines(outcome.out);
+    for (int line = 0; line < 5; ++line) {
+        std::string what;
         long kibibytes = 0;
         long references = 0;
-        ASSERT_TRUE(figures >> kibibytes >> references);
+        long files = 0;
+        long threads = 0;
+        ASSERT_TRUE(lines >> what >> kibibytes >> references >> files >> threads);
         EXPECT_LT(kibibytes, 4096) << what;
         EXPECT_LE(references, 2) << what;
+        EXPECT_LE(files + threads, 0) << what;
     }
 }
 

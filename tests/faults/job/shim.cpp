@@ -5,6 +5,8 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <clfleet/opencl.hpp>
 
+#include "transport/message.hpp"
+
 #include <entries.h>
 #include <mpi.h>
 
@@ -75,6 +77,11 @@ void wrap_opencl() {
 #define FORWARD(name, ...) return shim::mpi_fuse.blows(#name) ? MPI_ERR_OTHER : P##name(__VA_ARGS__)
 
 int MPI_Isend(const void* bytes, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request* request) {
+    using clfleet::transport::Kind;
+    const Kind kind = tag == 0 ? static_cast<const clfleet::transport::Header*>(bytes)->kind : Kind::chunk;
+    if (kind == Kind::inquiry || kind == Kind::answer)
+        return PMPI_Isend(bytes, count, type, peer, tag, comm, request);
+    ++shim::messages;
     FORWARD(MPI_Isend, bytes, count, type, peer, tag, comm, request);
 }
 
@@ -91,8 +98,34 @@ int MPI_Iallreduce(const void* mine, void* all, int count, MPI_Datatype type, MP
     FORWARD(MPI_Iallreduce, mine, all, count, type, op, comm, request);
 }
 
+int MPI_Ibarrier(MPI_Comm comm, MPI_Request* request) {
+    FORWARD(MPI_Ibarrier, comm, request);
+}
+
+int MPI_Ireduce_scatter_block(const void* mine, void* result, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
+                              MPI_Request* request) {
+    FORWARD(MPI_Ireduce_scatter_block, mine, result, count, type, op, comm, request);
+}
+
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* copy) {
+    FORWARD(MPI_Comm_dup, comm, copy);
+}
+
+int MPI_Comm_free(MPI_Comm* comm) {
+    FORWARD(MPI_Comm_free, comm);
+}
+
+int MPI_Cancel(MPI_Request* request) {
+    FORWARD(MPI_Cancel, request);
+}
+
 // Only a test that finds its request complete counts, so that the number of calls does not depend on timing.
 int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
     const int result = PMPI_Test(request, done, status);
     return *done && shim::mpi_fuse.blows("MPI_Test") ? MPI_ERR_OTHER : result;
+}
+
+int MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
+    const int result = PMPI_Testall(count, requests, done, statuses);
+    return *done && shim::mpi_fuse.blows("MPI_Testall") ? MPI_ERR_OTHER : result;
 }

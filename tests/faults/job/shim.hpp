@@ -26,6 +26,8 @@ inline Fuse opencl_fuse;
 inline Fuse mpi_fuse;
 /// OpenCL references taken and not yet released.
 inline std::atomic<long> references = 0;
+/// The messages that this rank has sent, but for the inquiries of long waits.
+inline std::atomic<long> messages = 0;
 
 /// MPI needs no such call: the functions in shim.cpp take the place of its own.
 void wrap_opencl();
