@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure debug demo test test-mpich test-asan test-tsan test-packaging lint install deb clean
+.PHONY: all configure debug demo test test-cluster test-mpich test-asan test-tsan test-packaging lint install deb clean
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -28,6 +28,12 @@ test:
 	@scripts/install-packages build test
 	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# Three pretend hosts in network namespaces, and 64 ranks.
+test-cluster:
+	@scripts/install-packages build test cluster
+	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
+	ctest --test-dir $(BUILD) --build-config Cluster --label-regex CLUSTER --output-on-failure --no-tests=error
 
 # With clang and MPICH, as Debian and Ubuntu name them.
 test-mpich:
