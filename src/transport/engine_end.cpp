@@ -23,6 +23,9 @@ constexpr auto grace = 2s;
 /// its number.
 constexpr auto turn_to_tell = 20ms;
 
+/// MPI has failed while a channel closed. The others are still in that one, and will come to the end of no other.
+bool closing_failed = false;
+
 } // namespace
 
 Engine::~Engine() {
@@ -64,8 +67,11 @@ void Engine::report_uncaught(const Diagnosis& cause) {
     const Rank rank = has_peers ? open_engines().front()->rank_ : 0;
     const bool is_echo = lock && cause.is_peer_error && session::is_reported_elsewhere();
     bool reports = !has_peers && cause.is_ours && !is_echo;
-    while (has_peers && !open_engines().empty())
-        reports |= open_engines().back()->abandon(lock, cause);
+    for (Diagnosis told = cause; has_peers && !open_engines().empty();) {
+        reports |= open_engines().back()->abandon(lock, told);
+        // The rank that reports on one channel must not lose that right on the next.
+        told.is_peer_error |= !reports;
+    }
     const std::string self = fmt::format("rank {}", rank);
     const bool is_clear =
         cause.is_peer_error || (cause.is_ours && (rank == 0 || cause.text.find(self) != std::string::npos));
@@ -160,7 +166,7 @@ std::optional<Wire::Ballot> Engine::leave(Lock& lock, std::int64_t claim) {
     std::optional<Wire::Ballot> outcome;
     std::optional<Watch::Clock::time_point> deadline;
     wait_until(lock, [&] {
-        if (!deadline && (heard_claim_ || claim != claim_of(Blame::none)))
+        if (!deadline && (heard_claim_ || closing_failed || claim != claim_of(Blame::none)))
             deadline = Watch::Clock::now() + grace;
         try {
             outcome = wire_->leave({claim, hash, ~hash});
@@ -168,6 +174,7 @@ std::optional<Wire::Ballot> Engine::leave(Lock& lock, std::int64_t claim) {
             // With no failure before it, nobody else has a cause to report.
             if (!deadline)
                 fmt::print(stderr, "clfleet: {}\n", error.what());
+            closing_failed = true;
             return true;
         }
         return outcome || (deadline && Watch::Clock::now() > *deadline);
