@@ -240,7 +240,9 @@ protected:
                 return fmt::print("jobs of {}: swept {}\n", part, call);
             }
             EXPECT_NE(outcome.status, 0);
-            EXPECT_THAT(only_error(outcome.err), ContainsRegex("MPI_[A-Za-z_]+ failed on rank 1"));
+            // distributedCL explains a failed transfer on each of its ranks, and leaves the rest to the program.
+            EXPECT_THAT(part == "distributedcl" ? outcome.err : only_error(outcome.err),
+                        ContainsRegex("MPI_[A-Za-z_]+ failed on rank 1"));
         }
     }
 };

@@ -67,9 +67,10 @@ void endure(const Fleet& fleet, std::string_view what, long rounds) {
         swap(a, b);
     });
     measure("arrays", [&](long i) {
-        auto fresh = fleet.array<int>(i + 1);
+        // Each new shape adds to the remembered plans, up to their limit of 32 MiB.
+        auto fresh = fleet.array<int>(1 + i % 10 * 1000);
         fresh.generate([](Index) { return 1; });
-        require(fresh.sum() == i + 1);
+        require(fresh.sum() == fresh.size());
     });
     measure("programs",
             [&](long) { fleet.compile(kernels).kernel("take_next_row").over(a)(in(a, halo(1)), out(b, own)); });
