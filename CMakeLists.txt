@@ -30,6 +30,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set(BUILD_TESTS OFF) # the loader's option, whose name another project may use
 endif()
 add_subdirectory(loader)
+target_link_options(clew INTERFACE ${CLFLEET_SANITIZER_OPTION}) # which every program links
 
 set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
@@ -78,7 +79,5 @@ if(CLFLEET_TESTS)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)
   clfleet_add_folders(tests)
-  if(NOT CLFLEET_SANITIZE)
-    add_subdirectory(bench)
-  endif()
+  add_subdirectory(bench)
 endif()

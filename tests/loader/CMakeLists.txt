@@ -4,7 +4,7 @@ set_target_properties(faulty-opencl PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1 C_
 target_include_directories(faulty-opencl PRIVATE ${clew_SOURCE_DIR} ${OPENCL_INCLUDE_DIR})
 target_compile_options(faulty-opencl PRIVATE -O0 -fno-sanitize=all)
 target_link_libraries(faulty-opencl PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(faulty-opencl PRIVATE LINKER:-Bsymbolic -fno-sanitize=all)
+target_link_options(faulty-opencl PRIVATE LINKER:-Bsymbolic)
 find_library(REAL_OPENCL libOpenCL.so.1 REQUIRED)
 target_compile_definitions(faulty-opencl PRIVATE REAL_OPENCL="${REAL_OPENCL}")
 
