@@ -192,6 +192,8 @@ Recipe ask_vkfft(const Job& job, const Target& target) {
     require(initializeVkFFT(application.get(), configuration), job);
     const std::unique_ptr<VkFFTApplication, void (*)(VkFFTApplication*)> cleanup(application.get(), deleteVkFFT);
 
+    // VkFFT says "no limit" with 2^64 - 1, and then rounds that up to a double which no integer holds.
+    std::ranges::fill(application->configuration.maxComputeWorkGroupCount, std::uint64_t{1} << 52);
     recording.planned = true;
     VkFFTLaunchParams launch{};
     launch.commandQueue = &handles.queue;
