@@ -23,15 +23,15 @@ TEST(Checkpoint, AJobKilledAgainAndAgainGivesTheSameBytesOnOtherRanks) {
     const Scratch scratch;
     const PlainWorld world = PlainWorld::random(61, 47);
     scratch.write("in", world.binary());
-    const int reached = std::stoi(succeed(scratch, kill_job + std::string(R"sh(
+    const int reached = std::stoi(succeed(scratch, second_rank + kill_job + R"sh(
         step="clfleet heat step 0.01 1000000000 --exact -i in -o out --checkpoint saved --checkpoint-every 7"
         $step & job=$!
         kill_job $job 20 saving
         before=$(saved_step)
         $step --ranks 3 & job=$!
         while kill -0 $job && (($(saved_step) == before)); do sleep 0.01; done
-        kill_job $(cut -d' ' -f2 /proc/$job/task/$job/children) $before
-        saved_step)sh")));
+        kill_job $(second_rank $job) $before
+        saved_step)sh"));
     EXPECT_THAT(scratch.names(), ElementsAre("in", "saved"));
     scratch.write("saved/.clfleet.checkpoint.0123.clfleet-part", "as a job on several hosts may leave");
 

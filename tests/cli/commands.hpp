@@ -11,6 +11,19 @@ namespace clfleet::test {
 /// Put it before a command, with the number of ranks.
 inline constexpr const char* mpirun = CLFLEET_MPIEXEC " -n";
 
+/// Whether the launcher is MPICH's.
+inline bool launcher_is_hydra() {
+    return Scratch().shell(CLFLEET_MPIEXEC " --version").out.starts_with("HYDRA");
+}
+
+/// `second_rank PID` prints a process of that launcher's job. MPICH's ranks are the children of a proxy.
+inline const std::string second_rank = R"sh(
+second_rank() {
+    local children=($(cat /proc/$1/task/$1/children))
+    if ((${#children[@]} == 1)); then second_rank $children; else echo ${children[1]}; fi
+}
+)sh";
+
 /// Runs `script`, which stops at its first failure, and returns its standard output.
 inline std::string succeed(const Scratch& scratch, const std::string& script) {
     const Outcome outcome = scratch.shell("set -e\n" + script);

@@ -45,12 +45,17 @@ TEST_F(Failure, ABadCellThatOnlyTheLastRankReadsEndsEveryRank) {
 
 TEST_F(Failure, AKilledRankIsReported) {
     // The checkpoint shows that both ranks are running.
-    expect_refusal(scratch, R"sh(
+    const Outcome outcome = scratch.shell(second_rank + R"sh(
+        export CLFLEET_QUIET=1
         clfleet heat step 0.1 2000000000 --exact --ranks 2 -i in -o out --checkpoint ../saved & job=$!
         while kill -0 $job && [ ! -e ../saved/clfleet.checkpoint ]; do sleep 0.01; done
-        kill -KILL $(cut -d' ' -f2 /proc/$job/task/$job/children)
-        wait $job || { sleep 0.2; exit 1; })sh",
-                   1, " was killed");
+        kill -KILL $(second_rank $job)
+        wait $job || { sleep 0.2; exit 1; })sh");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(outcome.out, "");
+    // MPICH's launcher adds a notice that nothing turns off.
+    const std::string message = "clfleet: rank [01] was killed[^\n]*\n";
+    EXPECT_THAT(outcome.err, ::testing::MatchesRegex(launcher_is_hydra() ? ".*" + message + ".*" : message));
 }
 
 TEST_F(Failure, NoOpenCL) {

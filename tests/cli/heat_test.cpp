@@ -59,7 +59,10 @@ TEST(Heat, PipesCarryLargeWorldsIntact) {
     EXPECT_TRUE(succeed(scratch, "cat in | clfleet --ranks 3 heat step 1 0 1 | cat") == world.binary());
     const PlainWorld small = PlainWorld::random(97, 89);
     scratch.write("in", small.text());
-    EXPECT_TRUE(succeed(scratch, fmt::format("{} 2 clfleet heat step 1 0 < in", mpirun)) == small.text());
+    // MPICH's launcher ends the job when more than a pipe's 64 KiB of input wait to be read.
+    const std::string forwarded = (launcher_is_hydra() ? PlainWorld::random(41, 37) : small).text();
+    scratch.write("forwarded", forwarded);
+    EXPECT_TRUE(succeed(scratch, fmt::format("{} 2 clfleet heat step 1 0 < forwarded", mpirun)) == forwarded);
     EXPECT_TRUE(succeed(scratch, "clfleet heat step 1 0 --ranks 2 -i <(cat in) -o /dev/stdout") == small.text());
 }
 
