@@ -1,8 +1,13 @@
+if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CLFLEET_UNITY ON)
+endif()
+set(CMAKE_UNITY_BUILD OFF) # for the targets that do not ask for it, whatever an embedding project has set
+
 # clfleet_unity(target) compiles the target's sources a folder at a time, which spares parsing and instantiating the
 # same templates for every file. File-local names must therefore be unique in their folder. A file with compile options
 # or definitions of its own is compiled alone, and with -DCMAKE_UNITY_BUILD=OFF every file is.
 function(clfleet_unity target)
-  if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
+  if(NOT CLFLEET_UNITY)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
