@@ -1,4 +1,5 @@
 #include "distributedcl/fixture.hpp"
+#include "support/sanitizer.hpp"
 
 #include <fstream>
 
@@ -36,7 +37,9 @@ TEST_F(Endurance, AHundredThousandTransfersLeaveMemoryAndThreadsFlat) {
     const long kibibytes = process("VmRSS:");
     const long threads = process("Threads:");
     transfer(2000);
-    EXPECT_LE(process("VmRSS:"), kibibytes + 512);
+    if (!sanitized) {
+        EXPECT_LE(process("VmRSS:"), kibibytes + 512);
+    }
     EXPECT_LE(process("Threads:"), threads);
 }
 
