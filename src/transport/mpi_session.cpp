@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 #include <vector>
@@ -107,6 +108,15 @@ void initialize() {
     check(MPI_Comm_dup(MPI_COMM_WORLD, &lobby), "MPI_Comm_dup");
     starter = getpid();
     std::atexit(finish);
+}
+
+/// Runs after the program's exit handlers and static destructors. MPICH's launcher takes a status of 0 for success even
+/// without MPI_Finalize, and so does a shell.
+[[gnu::destructor]] void end_failed_job() {
+    if (!job_failed || getpid() != starter)
+        return;
+    std::fflush(nullptr);
+    std::_Exit(EXIT_FAILURE);
 }
 
 /// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.

@@ -35,7 +35,7 @@ void expect_everyone(Lock& lock);
 
 /// Some ranks may never reach MPI_Finalize, so the exit waits only briefly for them.
 void note_failure();
-/// Leaves MPI unfinalized, which makes the launcher fail the job: for errors that only a destructor saw.
+/// Leaves MPI unfinalized, and ends the process with a failure: for errors that only a destructor saw.
 void fail_job();
 /// This rank has printed why it ends. The ranks that wait for it in `expect_everyone` will learn that.
 void note_report();
