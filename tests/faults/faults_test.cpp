@@ -1,4 +1,5 @@
 // Whole jobs under the launcher. CLFLEET_TEST_THOROUGH=1 sweeps every call, and endures a million launches.
+#include "support/sanitizer.hpp"
 #include "support/scratch.hpp"
 
 #include <fmt/core.h>
@@ -139,8 +140,8 @@ using Endurance = Job;
 
 TEST_F(Faults, ARankIsKilled) {
     for (const std::string& part : parts({"kernels"})) {
-        // The launcher's words: Open MPI's name the rank, and MPICH's the process.
-        EXPECT_THAT(expect_failure(job("killed " + part)),
+        // The launcher's words: Open MPI's name the rank, and MPICH's, on standard output, the process.
+        EXPECT_THAT(expect_failure(job("killed " + part) + " >&2"),
                     AllOf(ContainsRegex("rank 1 |PID [0-9]+ RUNNING"), ContainsRegex("ignal:? 9")));
         expect_recovery();
     }
@@ -175,7 +176,9 @@ TEST_F(Faults, ARankLacksSomething) {
     std::filesystem::create_directory(scratch / "elsewhere");
     EXPECT_THAT(error_of(job("healthy", "env -C elsewhere")), AllOf(HasSubstr("rank 1"), HasSubstr("in.npy")));
     EXPECT_THAT(error_of(job("healthy", "env CLFLEET_MEMORY=200K")), ContainsRegex("cannot allocate .* on rank 1"));
-    EXPECT_THAT(error_of(job("host-memory")), AllOf(HasSubstr("rank 1"), HasSubstr("host memory")));
+    if (!sanitized) {
+        EXPECT_THAT(error_of(job("host-memory")), AllOf(HasSubstr("rank 1"), HasSubstr("host memory")));
+    }
 }
 
 TEST_F(Faults, AnotherMpisLauncherIsNoticed) {
@@ -305,7 +308,9 @@ TEST_F(Endurance, LaunchesAndCreationsLeaveMemoryAndHandlesFlat) {
         long files = 0;
         long threads = 0;
         ASSERT_TRUE(lines >> what >> kibibytes >> references >> files >> threads);
-        EXPECT_LT(kibibytes, 4096) << what;
+        if (!sanitized) {
+            EXPECT_LT(kibibytes, 4096) << what;
+        }
         EXPECT_LE(references, 2) << what;
         EXPECT_LE(files + threads, 0) << what;
     }
