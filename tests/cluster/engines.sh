@@ -4,7 +4,7 @@ source "$(dirname "$0")/hosts.sh"
 link=("$@")
 
 run_tests() {
-    on_hosts "$1" --gtest_brief=1 --gtest_filter="$2" | tee report
+    on_hosts "$1" --gtest_brief=1 --gtest_color=no --gtest_filter="$2" | tee report
     [[ $(grep -c 'PASSED.* [1-9][0-9]* test' report) == 3 ]]
 }
 
