@@ -11,6 +11,8 @@
 namespace clfleet::stencil {
 namespace {
 
+constexpr std::size_t most_built_programs = 32;
+
 template <class T>
 T ask(const device::Device& device, cl_device_info what) {
     return device::query<T>(clGetDeviceInfo, device.id(), what);
@@ -38,8 +40,8 @@ Target describe(const device::Device& device) {
             .vector_bytes = 4 * std::max<int>(ask<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT), 4)};
 }
 
-PassKernel::PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device)
-    : problem_(problem), tiling_(tiling), device_(device), target_(describe(device)) {
+PassKernel::PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device, BuiltPrograms& built)
+    : problem_(problem), tiling_(tiling), device_(device), built_(built), target_(describe(device)) {
     kernel_for(word_for({.steps = tiling.steps}));
 }
 
@@ -70,7 +72,12 @@ cl_kernel PassKernel::kernel_for(int word) {
     const std::string source = generate_source(problem_, tiling_, target_, word);
     try {
         const std::string options = build_options(device_, target_, tiling_);
-        kernel = device::make_kernel(device_, device::build_program(device_, source, options), "advance");
+        if (built_.size() > most_built_programs)
+            built_.clear();
+        device::ProgramHandle& program = built_[{&device_, options + '\n' + source}];
+        if (!program)
+            program = device::build_program(device_, source, options);
+        kernel = device::make_kernel(device_, program, "advance");
     } catch (const device::CompileError& failure) {
         throw Error(explain_build_failure(problem_, source, failure.what()));
     }

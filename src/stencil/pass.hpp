@@ -36,12 +36,16 @@ struct Pass {
     std::span<const FieldViews> fields;
 };
 
+/// A fleet's latest programs, by device, and options with source. A new Stencil of a known rule then needs no build,
+/// each of which costs PoCL some memory for good.
+struct BuiltPrograms : std::map<std::pair<const device::Device*, std::string>, device::ProgramHandle> {};
+
 /// A problem's kernel for one tiling on one device.
 class PassKernel {
 public:
     /// Builds it. `problem` and `device` must outlive it. Throws an Error that points into the rule if that is at
     /// fault.
-    PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device);
+    PassKernel(const Problem& problem, const Tiling& tiling, const device::Device& device, BuiltPrograms& built);
 
     [[nodiscard]] const Tiling& tiling() const { return tiling_; }
     /// False if the compiled kernel needs more of a compute unit than one work-group may have.
@@ -56,6 +60,7 @@ private:
     const Problem& problem_;
     Tiling tiling_;
     const device::Device& device_;
+    BuiltPrograms& built_;
     Target target_;
     /// The slices and steps of the last pass, which the next usually repeats.
     std::pair<Index, int> laid_out_for_;

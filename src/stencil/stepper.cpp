@@ -49,7 +49,8 @@ void Stepper::follow(const Schedule& schedule) {
                                             [&](const PassKernel& kernel) { return kernel.tiling() == tiling; });
             devices_[number].kernel = built != kernels.end()
                                           ? &*built
-                                          : &kernels.emplace_back(problem_, tiling, *fleet_.state()->devices()[number]);
+                                          : &kernels.emplace_back(problem_, tiling, *fleet_.state()->devices()[number],
+                                                                  fleet_.state()->attachment<BuiltPrograms>());
         }
     schedule_ = schedule;
 }
