@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure debug demo test test-cluster test-mpich test-asan test-tsan test-packaging lint install deb clean
+.PHONY: all configure debug demo test test-cluster test-mpich test-asan test-tsan test-packaging fuzz lint install deb clean
 
 all: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
@@ -54,6 +54,14 @@ test-packaging:
 	@scripts/install-packages build test deb windows
 	@$(MAKE) all CMAKE_FLAGS="-DCLFLEET_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) --build-config Packaging --label-regex PACKAGING --output-on-failure --no-tests=error
+
+# Each parser for FUZZ_SECONDS under libFuzzer, ASan and UBSan; FUZZ=npy picks one.
+FUZZ_SECONDS ?= 60
+fuzz:
+	@scripts/install-packages build fuzz
+	cmake -S tests/fuzz/libfuzzer -B $(BUILD)/fuzz -DCMAKE_CXX_COMPILER=clang++-14 $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/fuzz --parallel $(JOBS)
+	tests/fuzz/libfuzzer/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint:
 	@scripts/install-packages build test lint

@@ -24,13 +24,20 @@ target_compile_options(clfleet-unhurried PRIVATE -O0)
 target_compile_definitions(clfleet-unhurried PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clfleet-unhurried PRIVATE clfleet fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+# What reads option values and traces, which tests/fuzz links too.
+file(GLOB reader_sources CONFIGURE_DEPENDS options.cpp kernel_options.cpp run_syntax.cpp run_values.cpp timeline/*.cpp)
+add_library(clfleet-readers STATIC ${reader_sources})
+clfleet_unity(clfleet-readers)
+target_include_directories(clfleet-readers INTERFACE .)
+target_link_libraries(clfleet-readers PUBLIC clfleet PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM sources ${world_sources} ${unhurried_sources} ${CMAKE_CURRENT_SOURCE_DIR}/heat/rules.cpp)
+list(REMOVE_ITEM sources ${world_sources} ${unhurried_sources} ${reader_sources}
+     ${CMAKE_CURRENT_SOURCE_DIR}/heat/rules.cpp)
 add_executable(clfleet-cli ${sources})
 set_target_properties(clfleet-cli PROPERTIES OUTPUT_NAME clfleet)
 clfleet_embed(clfleet-cli .)
 clfleet_unity(clfleet-cli)
 target_compile_definitions(clfleet-cli PRIVATE CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(clfleet-cli PRIVATE clfleet-unhurried clfleet-heat clfleet-world fmt::fmt
-                                          nlohmann_json::nlohmann_json)
+target_link_libraries(clfleet-cli PRIVATE clfleet-unhurried clfleet-readers clfleet-heat clfleet-world fmt::fmt)
 set_source_files_properties(config.cpp PROPERTIES COMPILE_DEFINITIONS CLFLEET_LIB="lib${LIB_SUFFIX}")

@@ -1,11 +1,18 @@
 #include "command.hpp"
 #include "heat_options.hpp"
+#include "world/format.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include <fstream>
 
 namespace clfleet::cli {
 namespace {
+
+bool holds_world(const std::filesystem::path& path) {
+    std::string start(32, '\0');
+    if (std::error_code missing; std::filesystem::is_regular_file(path, missing))
+        std::ifstream(path).read(start.data(), std::ssize(start));
+    return start.find(world::text_magic) != start.npos;
+}
 
 class HeatRender final : public LocalCommand {
 public:
@@ -15,11 +22,11 @@ public:
     }
 
     void check() override {
-        std::string ending = std::filesystem::path(picture_).extension();
-        std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
-        // This also saves a world whose -i was forgotten from being overwritten by a picture.
+        const std::string ending = lower_case(std::filesystem::path(picture_).extension().string());
         if (ending != ".png" && ending != ".bmp" && !ending.empty())
             throw UsageError("the picture's name must end in .png or .bmp, unlike '" + picture_ + "'");
+        if (holds_world(picture_))
+            throw UsageError("the picture would replace the world in '" + picture_ + "': name the world with -i");
         format_ = ending == ".png" ? world::PictureFormat::png : world::PictureFormat::bmp;
         input_.check();
     }

@@ -20,10 +20,21 @@ public:
     using Error::Error;
 };
 
-/// All of `text` as a decimal number. Throws UsageError, naming `what`, if it is none or does not fit.
+/// Without the white space round it.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+/// The trimmed parts of `text` between separators, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// All of `text` as a decimal number; a real one may end in C's `f`. Throws UsageError, naming `what`, if it is none or
+/// does not fit.
 template <class Number>
 [[nodiscard]] Number parse_number(std::string_view text, std::string_view what) {
-    const std::string_view digits = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+    std::string_view digits = trimmed(text);
+    if (digits.starts_with('+') && !digits.starts_with("+-"))
+        digits.remove_prefix(1);
+    if (std::is_floating_point_v<Number> && (digits.ends_with('f') || digits.ends_with('F')))
+        digits.remove_suffix(1);
     Number value{};
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (error == std::errc{} && end == digits.data() + digits.size() && std::isfinite(value))
@@ -39,11 +50,8 @@ template <class Number>
 /// Throws UsageError if the option `name` is below `least`.
 void require_at_least(std::int64_t least, std::int64_t value, std::string_view name);
 
-/// The parts of `text` between separators, empty ones included.
-[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
-
-/// Splits "NAME=VALUE" at its first '='. Throws UsageError, naming `option`, if either side is empty.
-[[nodiscard]] std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option);
+/// Splits "NAME=VALUE" at its first '=', and trims both. Throws UsageError, naming `option`, if either side is empty.
+[[nodiscard]] std::pair<std::string, std::string> split_assignment(std::string_view text, std::string_view option);
 
 struct Option {
     std::string names;       ///< "-o,--output", or "STEPS" for a positional argument.

@@ -1,5 +1,7 @@
-// The arrays of `clfleet run`: what --in, --out and --inout say, and the arrays that they make.
+// The arrays that --in, --out and --inout of `clfleet run` make.
 #pragma once
+
+#include "run_syntax.hpp"
 
 #include <clfleet/fleet.hpp>
 
@@ -7,26 +9,6 @@
 #include <string>
 
 namespace clfleet::cli {
-
-/// ARG=FILE.npy[:MODIFIER]...
-struct FileOption {
-    /// `given` is Access::in, out or inout. Throws UsageError for modifiers that are unknown or do not go together.
-    FileOption(Access given, const std::string& text);
-
-    Access direction;
-    std::string name;
-    std::string file;
-    /// Nothing for a bare argument or a reduction.
-    std::optional<Window> window;
-    std::optional<Reduction> reduction;
-    bool flat = false;
-    bool scatters = false;
-    /// From --shape, in the kernel's elements.
-    std::optional<Shape> shape;
-};
-
-/// "A[,B]...". Throws UsageError.
-[[nodiscard]] Shape parse_shape(const std::string& text);
 
 /// Returns `array`, which is the option's file. Throws Error, naming both types, if the parameter cannot take it.
 [[nodiscard]] AnyArray checked_input(AnyArray array, const FileOption& option, const Parameter& parameter);

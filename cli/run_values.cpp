@@ -24,11 +24,8 @@ std::string parse_value(std::string_view text, const Parameter& parameter) {
     const std::string what = fmt::format("{} {}", type.name(), parameter.name);
     const std::vector<std::string_view> numbers = split(text, ',');
     std::string bytes;
-    for (std::string_view number : numbers) {
-        if (type.kind == NumberKind::real && (number.ends_with('f') || number.ends_with('F')) && number != "inf")
-            number.remove_suffix(1);
+    for (const std::string_view number : numbers)
         bytes += lane_bytes(type, [&]<class Number>(Number) { return parse_number<Number>(number, what); });
-    }
     if (bytes.empty())
         throw UsageError(
             fmt::format("--set cannot spell {}; give its value with --in {}=FILE.npy", what, parameter.name));

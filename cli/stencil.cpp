@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <sstream>
 #include <utility>
 
 namespace clfleet::cli {
@@ -20,11 +19,11 @@ std::vector<Boundary> boundaries_named(const std::string& list) {
                                                        {"mirror", Boundary::mirror},
                                                        {"zero", Boundary::zero}};
     std::vector<Boundary> boundaries;
-    std::istringstream names(list + ',');
-    for (std::string name; std::getline(names, name, ',');) {
-        if (!kinds.contains(name))
+    for (const std::string_view name : split(list, ',')) {
+        const auto kind = kinds.find(lower_case(name));
+        if (kind == kinds.end())
             throw UsageError(fmt::format("--boundary must be fixed, periodic, mirror or zero, not '{}'", name));
-        boundaries.push_back(kinds.at(name));
+        boundaries.push_back(kind->second);
     }
     return boundaries;
 }
@@ -83,6 +82,9 @@ public:
         require_at_least(1, stepping_.check_every, "--check-every");
         if (stepping_.tolerance.value_or(1) <= 0)
             throw UsageError("--tolerance must be above 0");
+        if (std::error_code missing;
+            !rule_is_file() && rule_.find('.') != rule_.npos && std::filesystem::is_regular_file(rule_, missing))
+            throw UsageError(fmt::format("a rule's file must end in .cl, unlike '{}'", rule_));
         boundaries_named(boundary_);
         for (const std::string& parameter : parameters_) {
             const auto [name, value] = split_assignment(parameter, "--set");
@@ -94,7 +96,7 @@ public:
     }
 
     void run(Fleet& fleet) override {
-        const bool in_file = rule_.ends_with(".cl") || rule_.ends_with(".CL");
+        const bool in_file = rule_is_file();
         Stencil stencil(fleet, in_file ? FleetInput(fleet, rule_, read_rule).header() : rule_,
                         in_file ? rule_ : "--rule");
         const std::vector<AnyArray> arrays = fields_.load(fleet, stencil);
@@ -115,6 +117,8 @@ public:
     }
 
 private:
+    [[nodiscard]] bool rule_is_file() const { return lower_case(rule_).ends_with(".cl"); }
+
     void check_snapshots() {
         if (!snapshot_folder_ && !snapshot_every_)
             return;

@@ -16,6 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::size_t longest_name = 256;
+
 /// Takes events as the parser meets them, since a tree of a million would fill the memory. Its public functions are the
 /// parser's callbacks.
 class Reader {
@@ -92,6 +94,11 @@ private:
 };
 
 bool Reader::string(std::string& text) {
+    // Each event would pay for a long name of its track. The cut is between two letters of UTF-8.
+    std::size_t length = std::min(text.size(), longest_name);
+    while ((text[length] & 0xC0) == 0x80)
+        --length;
+    text.resize(length);
     // Names reach terminals and XML.
     std::ranges::replace_if(
         text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
@@ -154,6 +161,8 @@ Timeline read_timeline(const std::filesystem::path& file, Period wanted) {
     const std::uint64_t length = input.length_up_to(std::numeric_limits<std::int64_t>::max());
     const std::shared_ptr<const std::byte> bytes = input.view(length);
     const auto* text = reinterpret_cast<const char*>(bytes.get());
+    if (const std::string_view start(text, length); start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+        throw Error(fmt::format("{} is UTF-16. Save it as UTF-8.", input.name()));
     Timeline timeline;
     Reader reader(timeline, wanted);
     const bool is_json = Json::sax_parse(text, text + length, &reader);

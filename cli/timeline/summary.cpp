@@ -134,8 +134,10 @@ std::string bottleneck(const Totals& totals, double whole) {
         text = busy > most ? sentence : text;
         most = std::max(most, busy);
     };
+    const auto busiest =
+        std::ranges::max_element(totals.devices, {}, [](const auto& each) { return each.second.kernels.busy; });
     for (const auto& [name, device] : totals.devices) {
-        if (device.kernels.busy > most)
+        if (&device == &busiest->second && device.kernels.busy > most)
             offer(device.kernels.busy, explain_kernels(totals, name_of(name), device.kernels.busy, whole));
         const Activity& heavier = device.uploads.busy > device.downloads.busy ? device.uploads : device.downloads;
         offer(device.copies.busy,

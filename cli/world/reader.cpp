@@ -74,13 +74,15 @@ Format read_magic(const InputFile& file, Scanner& text) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     std::string_view magic = text.next();
     if (magic.starts_with(byte_order_mark))
-        magic.remove_prefix(byte_order_mark.size());
+        magic = magic == byte_order_mark ? text.next() : magic.substr(byte_order_mark.size());
     if (magic == text_magic)
         return Format::text;
     if (magic == binary_magic)
         return Format::binary;
     if (magic.empty())
         refuse(file, "it is empty");
+    if (magic.starts_with("\xFF\xFE") || magic.starts_with("\xFE\xFF"))
+        refuse(file, "it is UTF-16, as PowerShell's > writes. Save it as UTF-8, or write it with -o");
     refuse(file, fmt::format("it starts with {}, not {} or {}", show(magic), text_magic, binary_magic));
 }
 
@@ -108,6 +110,8 @@ Reader::Reader(InputFile file) : file_(std::move(file)) {
     Scanner text(file_, 0);
     const Format format = read_magic(file_, text);
     header_ = read_sizes(file_, text);
+    constexpr std::size_t shortest_text_cell = 2;
+    file_.require_room(2 * header_.cells() * (format == Format::binary ? binary_cell_size : shortest_text_cell));
     if (format == Format::binary)
         locate_binary_cells(text.offset());
     else

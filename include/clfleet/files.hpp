@@ -31,6 +31,9 @@ public:
     /// The file's length, or `limit` if that is less.
     [[nodiscard]] std::uint64_t length_up_to(std::uint64_t limit) const;
 
+    /// For a length that a header claims: throws Error at once if this is a pipe and the host's memory is smaller.
+    void require_room(std::uint64_t length) const;
+
     /// Reads what is at hand and returns its length, which is 0 only at the end of the file.
     [[nodiscard]] std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) const;
 

@@ -85,6 +85,14 @@ std::uint64_t InputFile::length_up_to(std::uint64_t limit) const {
     return state_->length ? std::min(*state_->length, limit) : state_->spool.length_up_to(state_->file, limit);
 }
 
+void InputFile::require_room(std::uint64_t length) const {
+    static const auto memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+    if (!state_->length && length > memory)
+        throw Error(fmt::format("cannot read {}: its header claims at least {} MiB, and piped input must fit in this "
+                                "host's {} MiB of memory. If the header is right, name a file instead.",
+                                name(), length >> 20, memory >> 20));
+}
+
 std::size_t InputFile::read_some(std::uint64_t offset, std::span<std::byte> bytes) const {
     if (length_up_to(offset + 1) <= offset)
         return 0;

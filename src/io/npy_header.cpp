@@ -1,5 +1,7 @@
 #include "io/npy_header.hpp"
 
+#include "io/text.hpp"
+
 #include <clfleet/error.hpp>
 
 #include <fmt/core.h>
@@ -9,6 +11,7 @@
 #include <charconv>
 #include <set>
 #include <string_view>
+#include <utility>
 
 namespace clfleet::io {
 namespace {
@@ -42,7 +45,7 @@ bool is_numpy_type(NpyType type) {
     case 'c':
         return power_of_two && type.size >= 8 && type.size <= 32;
     case 'V':
-        return type.size > 0;
+        return type.size > 0 && std::in_range<std::int32_t>(type.size);
     default:
         return false;
     }
@@ -81,7 +84,7 @@ private:
             if (header.shape.size() > most_axes)
                 refuse(file_, "its shape has more axes than NumPy allows");
         } else {
-            refuse(file_, fmt::format("its header has the unknown key '{:.40}'", key));
+            refuse(file_, fmt::format("its header has the unknown key '{}'", printable(key, 40)));
         }
     }
 
@@ -94,11 +97,12 @@ private:
         header.swapped = ordered && code.front() != native_order;
         if (ordered || code.starts_with('|') || code.starts_with('='))
             code.remove_prefix(1);
+        header.type = {};
         const char* end = code.data() + code.size();
         if (code.size() >= 2 && std::from_chars(code.data() + 1, end, header.type.size).ptr == end)
             header.type.kind = code.front();
         if (!is_numpy_type(header.type))
-            refuse(file_, fmt::format("its type '{:.40}' is not numeric", description));
+            refuse(file_, fmt::format("its type '{}' is not numeric", printable(description, 40)));
     }
 
     template <class Item>
@@ -149,10 +153,7 @@ private:
     void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
 
     [[noreturn]] void fail(std::string_view expected) const {
-        std::string found(rest_.substr(0, 20));
-        std::ranges::replace_if(
-            found, [](char c) { return c < ' ' || c > '~'; }, '?');
-        refuse(file_, fmt::format("its header needs {} where it has \"{}\"", expected, found));
+        refuse(file_, fmt::format("its header needs {} where it has \"{}\"", expected, printable(rest_, 20)));
     }
 
     const InputFile& file_;
@@ -201,6 +202,7 @@ NpyHeader read_npy_header(const InputFile& file) {
     header.data_offset = version_end + field.size() + length;
     header.elements = count_elements(file, header);
     const std::uint64_t promised = header.elements * header.type.size;
+    file.require_room(promised);
     const std::uint64_t held = file.length_up_to(header.data_offset + promised) - header.data_offset;
     if (held < promised) {
         refuse(file,

@@ -7,6 +7,9 @@
 namespace clfleet::kernel {
 namespace {
 
+/// Giving up here keeps the search linear in a text that opens brackets without end.
+constexpr int deepest_nesting = 64;
+
 /// From the opening bracket that starts `code` to its partner. Empty unless every choice of #if branches gives them
 /// the same partner.
 Tokens bracketed(Tokens code, std::string_view open, std::string_view close) {
@@ -16,7 +19,7 @@ Tokens bracketed(Tokens code, std::string_view open, std::string_view close) {
     };
     std::vector<Conditional> conditionals;
     int depth = 0;
-    for (std::size_t i = 0; i < code.size() && code.front() == open; ++i) {
+    for (std::size_t i = 0; i < code.size() && code.front() == open && depth <= deepest_nesting; ++i) {
         depth += (code[i] == open) - (code[i] == close);
         if (depth == 0)
             return conditionals.empty() ? code.first(i + 1) : Tokens();

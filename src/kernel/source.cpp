@@ -1,5 +1,6 @@
 #include "kernel/source.hpp"
 
+#include "io/text.hpp"
 #include "kernel/tokens.hpp"
 
 #include <clfleet/error.hpp>
@@ -39,20 +40,6 @@ std::string read_file(const fs::path& path) {
     if (!file.eof())
         throw Error(fmt::format("cannot read '{}': {}", path.string(), std::generic_category().message(errno)));
     return text;
-}
-
-/// Without a byte order mark, and with every line ended by "\n".
-std::string normalized(std::string_view text, std::string_view name) {
-    text = text.substr(0, text.find_last_not_of('\0') + 1);
-    if (text.find('\0') != text.npos)
-        throw Error(fmt::format("'{}' holds NUL bytes, so it is binary or UTF-16. Save OpenCL C as UTF-8.", name));
-    if (text.starts_with("\xEF\xBB\xBF"))
-        text.remove_prefix(3);
-    std::string lines;
-    for (std::size_t i = 0; i < text.size(); ++i)
-        if (!text.substr(i).starts_with("\r\n"))
-            lines += text[i] == '\r' ? '\n' : text[i];
-    return lines + "\n\n"; // the second survives a final backslash
 }
 
 std::string line_directive(std::ptrdiff_t line, std::string_view file) {
@@ -154,7 +141,8 @@ private:
             throw Error(fmt::format("at '{}', files are included more than {} deep or {} times. Give each header an "
                                     "include guard.",
                                     file.string(), depth_limit, inclusion_limit));
-        const std::string text = normalized(raw, file.string());
+        require_modest_size(bytes_read_ += raw.size(), file.string());
+        const std::string text = io::plain_text(raw, file.string()) + "\n\n"; // the second survives a final backslash
         const std::vector<Token> tokens = tokenize(text);
         source_.identity = XXH3_64bits_withSeed(text.data(), text.size(), source_.identity);
 
@@ -205,22 +193,24 @@ private:
     /// Returns whether the directive ends a branch.
     bool follow(const Directive& directive) {
         const bool ends_branch = directive.switches_branch() || directive.closes_branch();
-        std::erase_if(guarded_, [&](const Guarded& seen) {
-            return ends_branch ? seen.branch_depth >= branch_depth_
-                               : directive.name == "undef" && directive.operand(0) == seen.macro;
-        });
+        if (ends_branch || directive.name == "undef")
+            std::erase_if(guarded_, [&](const Guarded& seen) {
+                return ends_branch ? seen.branch_depth >= branch_depth_ : directive.operand(0) == seen.macro;
+            });
         branch_depth_ += directive.opens_branch() - directive.closes_branch();
         return ends_branch;
     }
 
     /// Returns false where it leaves the directive to the compiler.
     bool include(const Directive& directive, const fs::path& includer, int depth) {
-        const bool angled = directive.operand(0) == "<" && directive.operands.back() == ">";
-        if (!angled && !(directive.operand(0).starts_with('"') && directive.operand(0).size() > 2)) {
+        // Compilers only warn of what follows the name, such as a semicolon.
+        const std::vector<Token>& words = directive.operands;
+        const auto last = directive.operand(0) == "<" ? std::ranges::find(words, ">", &Token::text) : words.begin();
+        if (last == words.end() || (last == words.begin() && !(last->text.starts_with('"') && last->text.size() > 2))) {
             source_.complete = false;
             return false;
         }
-        const std::string name(directive.operands.front().text.data() + 1, directive.operands.back().end() - 1);
+        const std::string name(words.front().text.data() + 1, last->end() - 1);
         const fs::path file = find(name, includer.parent_path());
         if (file.empty())
             source_.text += fmt::format("#error cannot find the included file <{}>; name its folder with -I", name);
@@ -274,6 +264,7 @@ private:
     std::set<fs::path> identified_;
     int branch_depth_ = 0;
     int inclusions_ = 0;
+    std::size_t bytes_read_ = 0;
 };
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "stencil/checkpoint_file.hpp"
 
-#include "io/descriptor.hpp"
 #include "io/output_file.hpp"
 #include "runtime/fleet_files.hpp"
+#include "stencil/checkpoint_header.hpp"
 
 #include <clfleet/error.hpp>
 #include <clfleet/files.hpp>
@@ -13,17 +13,12 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
-#include <charconv>
 #include <numeric>
 
 namespace clfleet::stencil {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "checkpoints hold elements as they are in memory");
-
-constexpr std::string_view magic = "clfleet checkpoint ";
-constexpr std::uint64_t format_version = 1;
-constexpr std::size_t longest_header = std::size_t{1} << 20;
 
 /// A sum of hashes of elements, each seeded by its offset, so that neither the split nor the order matters.
 class Checksum {
@@ -65,29 +60,6 @@ std::string on_one_line(std::string_view text) {
     return plain ? std::string(text) : fmt::format("#{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
-std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    return line;
-}
-
-std::optional<std::uint64_t> take_number(std::string_view& text, std::string_view label, int base) {
-    const std::string_view line = take_line(text);
-    if (!line.starts_with(label))
-        return std::nullopt;
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(line.data() + label.size(), line.data() + line.size(), value, base);
-    return error == std::errc{} && end == line.data() + line.size() ? std::optional(value) : std::nullopt;
-}
-
-/// Up to and including the first empty line.
-std::string read_header(const InputFile& file) {
-    std::string text(file.length_up_to(longest_header), '\0');
-    file.read(0, std::as_writable_bytes(std::span(text)));
-    const std::size_t end = text.find("\n\n");
-    return end == std::string::npos ? text : text.substr(0, end + 2);
-}
-
 } // namespace
 
 CheckpointFile::CheckpointFile(const Fleet& fleet, const std::filesystem::path& folder, const SteppedJob& job)
@@ -105,26 +77,22 @@ std::optional<Index> CheckpointFile::restore(Index most_steps) {
     if (fleet_.broadcast(std::filesystem::exists(path_, missing) ? "found" : "").empty())
         return std::nullopt;
     std::optional<InputFile> file;
-    const FleetInput input(
-        fleet_, path_, [&](InputFile opened) { return read_header(file.emplace(std::move(opened))); }, Unshared::send);
+    const auto open = [&](InputFile opened) { return read_checkpoint_header(file.emplace(std::move(opened))); };
+    const FleetInput input(fleet_, path_, open, Unshared::send);
 
-    std::string_view text = input.header();
-    const auto version = take_number(text, magic, 10);
-    if (!version)
-        refuse("it is not a checkpoint");
-    if (*version != format_version)
-        refuse(fmt::format("its format is version {}, and this release reads version {}", *version, format_version));
-    const auto step = take_number(text, "step ", 10);
-    const auto stored_checksum = take_number(text, "checksum ", 16);
-    if (!step || !stored_checksum || !input.header().ends_with("\n\n"))
-        refuse("its header is damaged");
-    require_same_job(text);
-    if (*step > static_cast<std::uint64_t>(most_steps))
-        refuse(fmt::format("it is at step {}, beyond the {} asked for", *step, most_steps));
+    const CheckpointHeader stored = parse_checkpoint_header(input.header(), identity_, path_);
+    if (stored.step > static_cast<std::uint64_t>(most_steps))
+        refuse_checkpoint(path_, fmt::format("it is at step {}, beyond the {} asked for", stored.step, most_steps));
+    const auto step = static_cast<Index>(stored.step);
+    fleet_.together([&] {
+        const std::uint64_t size = input.header().size() + state_size(step);
+        if (file && file->length_up_to(size) < size)
+            refuse_checkpoint(path_, "it is truncated");
+    });
 
     Checksum checksum;
     std::uint64_t start = 0;
-    for (AnyArray& array : std::span(state_).first(*step > 0 ? state_.size() : 0)) {
+    for (AnyArray& array : std::span(state_).first(step > 0 ? state_.size() : 0)) {
         const std::size_t size = array.type().size;
         input.fill(array, [&](Index first, std::span<std::byte> bytes) {
             file->read(input.header().size() + start + first * size, bytes);
@@ -132,11 +100,11 @@ std::optional<Index> CheckpointFile::restore(Index most_steps) {
         });
         start += array.size() * size;
     }
-    if (checksum.of_all_ranks(fleet_) + *step != *stored_checksum)
-        refuse("it is damaged: its checksum does not match");
+    if (checksum.of_all_ranks(fleet_) + stored.step != stored.checksum)
+        refuse_checkpoint(path_, "it is damaged: its checksum does not match");
     if (fleet_.rank() == 0)
         io::remove_leftovers(path_);
-    return static_cast<Index>(*step);
+    return step;
 }
 
 void CheckpointFile::save(Index step) const {
@@ -169,7 +137,7 @@ void CheckpointFile::withdraw() const {
 }
 
 std::string CheckpointFile::header(Index step, std::uint64_t checksum) const {
-    return fmt::format("{}{}\nstep {}\nchecksum {:016x}\n{}\n", magic, format_version, step, checksum, identity_);
+    return CheckpointHeader{static_cast<std::uint64_t>(step), checksum, identity_}.text();
 }
 
 std::uint64_t CheckpointFile::state_size(Index step) const {
@@ -177,20 +145,6 @@ std::uint64_t CheckpointFile::state_size(Index step) const {
     for (const AnyArray& array : state_)
         size += array.size() * array.type().size;
     return step > 0 ? size : 0;
-}
-
-void CheckpointFile::require_same_job(std::string_view stored_identity) const {
-    for (std::string_view identity = identity_; !identity.empty() || !stored_identity.empty();) {
-        const std::string_view stored = take_line(stored_identity);
-        const std::string_view wanted = take_line(identity);
-        if (stored != wanted)
-            refuse(fmt::format("it belongs to another job, with \"{}\" where this one has \"{}\"", stored, wanted));
-    }
-}
-
-void CheckpointFile::refuse(std::string_view reason) const {
-    throw Error(fmt::format("cannot resume from {}: {}. To start afresh, remove it or name another folder.",
-                            io::quote(path_), reason));
 }
 
 } // namespace clfleet::stencil

@@ -23,8 +23,6 @@ public:
 private:
     [[nodiscard]] std::string header(Index step, std::uint64_t checksum) const;
     [[nodiscard]] std::uint64_t state_size(Index step) const;
-    void require_same_job(std::string_view stored_identity) const;
-    [[noreturn]] void refuse(std::string_view reason) const;
 
     Fleet fleet_;
     std::filesystem::path path_;

@@ -8,6 +8,7 @@
 #pragma clang diagnostic error "-Wreturn-type"
 #pragma clang diagnostic error "-Wimplicit-function-declaration"
 #pragma clang diagnostic error "-Wuninitialized"
+#pragma clang diagnostic error "-Wunused-value" // Such as the 0 of 0,25.
 #endif
 
 #define _INLINE static inline __attribute__((always_inline))

@@ -1,5 +1,6 @@
 #include "stencil/rule.hpp"
 
+#include "io/text.hpp"
 #include "stencil/tokens.hpp"
 
 #include <fmt/core.h>
@@ -143,10 +144,11 @@ private:
         const std::string_view name = take();
         const int field = problem_.find_field(name);
         if (field < 0 || problem_.fields[field].role != Role::updated)
-            throw source_.error(name, fmt::format("'{}' is not a field that the rule updates{}", name,
-                                                  field >= 0 && problem_.fields[field].evolves()
-                                                      ? ": each step sets it"
-                                                      : "; add it with field(), or with --field and --out"));
+            throw source_.error(name,
+                                fmt::format("'{}' is not a field that the rule updates{}", io::printable(name, 40),
+                                            field >= 0 && problem_.fields[field].evolves()
+                                                ? ": each step sets it"
+                                                : "; add it with field(), or with --field and --out"));
         assigns_ = true;
         overwrite(next, fmt::format("_{}[0]", static_cast<char>('a' + field)));
     }
@@ -218,12 +220,7 @@ std::string tidy_rule(std::string_view text, std::string_view origin) {
     constexpr std::size_t longest_text = 1 << 20;
     if (text.size() > longest_text)
         throw Error(fmt::format("{}: a rule may have at most {} bytes, not {}", origin, longest_text, text.size()));
-    if (text.starts_with("\xEF\xBB\xBF"))
-        text.remove_prefix(3);
-    std::string tidy;
-    for (std::size_t i = 0; i < text.size(); ++i)
-        if (text.substr(i, 2) != "\r\n")
-            tidy += text[i] == '\r' ? '\n' : text[i];
+    std::string tidy = io::plain_text(text, origin);
     tidy.erase(tidy.find_last_not_of(" \t\n\\") + 1); // A last backslash would join the generated code to the rule.
     return tidy;
 }
@@ -234,7 +231,7 @@ void check_name(std::string_view name) {
             fmt::format("a rule cannot use the name '{}': start with a letter, then use letters, digits and _", name));
     if (among(name, " next step coord extent bool char uchar short ushort int uint long ulong half float double void "
                     "const constant global local private kernel signed unsigned static if else for while do return "
-                    "switch case default break continue true false "))
+                    "switch case default break continue true false M_PI M_E NAN INFINITY "))
         throw Error(fmt::format("the name '{}' already has a meaning in rules: choose another", name));
 }
 

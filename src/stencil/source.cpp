@@ -73,7 +73,7 @@ std::string rule_function(const Problem& problem) {
     }
 
     const std::string text = fmt::format("{}{}\n", rule_marker, rule.code);
-    std::string restore = "\n";
+    std::string restore = "\n#pragma clang diagnostic ignored \"-Wunused-value\"\n";
     for (const std::string& macro : rule.macros)
         restore += fmt::format("#undef {}\n", macro);
     if (rule.form == Rule::Form::assigns)

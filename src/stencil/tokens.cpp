@@ -1,5 +1,7 @@
 #include "stencil/tokens.hpp"
 
+#include "io/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +14,8 @@ constexpr std::string_view openers = "([{";
 constexpr std::string_view closers = ")]}";
 /// Clang's own limit is 256.
 constexpr std::size_t deepest_nesting = 200;
+/// Clang recurses for each operator, and crashes when its stack runs out.
+constexpr std::size_t longest_statement = 40'000;
 
 bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -23,8 +27,12 @@ bool is_word_part(char c) {
 
 /// The length of the white space or comment that `rest` starts with.
 std::size_t gap_length(const RuleText& rule, std::string_view rest) {
-    if (rest.starts_with("//"))
-        return std::min(rest.find('\n'), rest.size());
+    if (rest.starts_with("//")) {
+        std::size_t end = rest.find('\n');
+        while (end != none && rest[rest.find_last_not_of(" \t", end - 1)] == '\\')
+            end = rest.find('\n', end + 1);
+        return std::min(end, rest.size());
+    }
     if (rest.starts_with("/*")) {
         const std::size_t end = rest.find("*/", 2);
         if (end == none)
@@ -78,6 +86,20 @@ void check_brackets(const RuleText& rule, const std::vector<std::string_view>& t
         throw rule.error(open.back(), fmt::format("this '{}' is never closed", open.back()));
 }
 
+void check_lengths(const RuleText& rule, const std::vector<std::string_view>& tokens) {
+    std::size_t in_statement = 0;
+    std::size_t signs = 0;
+    for (const std::string_view token : tokens) {
+        in_statement = token == ";" ? 0 : in_statement + 1;
+        signs = std::string_view("+-!~*&").find(token[0]) == none ? 0 : signs + 1;
+        if (signs > deepest_nesting)
+            throw rule.error(token, fmt::format("more than {} signs follow each other", deepest_nesting));
+        if (in_statement > longest_statement)
+            throw rule.error(token, fmt::format("a statement may have at most {} names, numbers and signs: split it",
+                                                longest_statement));
+    }
+}
+
 } // namespace
 
 Error RuleText::error(std::string_view place, std::string_view message) const {
@@ -89,9 +111,9 @@ Error RuleText::error(std::string_view place, std::string_view message) const {
     std::string indent(lead);
     std::replace_if(
         indent.begin(), indent.end(), [](char c) { return c != '\t'; }, ' ');
-    return Error(fmt::format("{}:{}:{}: {}\n    {}{}\n    {}^", origin,
-                             std::count(before.begin(), before.end(), '\n') + 1, column + 1, message, lead,
-                             rest.substr(0, rest.find('\n')), indent));
+    return Error(fmt::format(
+        "{}:{}:{}: {}\n    {}{}\n    {}^", origin, std::count(before.begin(), before.end(), '\n') + 1, column + 1,
+        message, io::printable(lead, context), io::printable(rest.substr(0, rest.find('\n')), context), indent));
 }
 
 std::string_view RuleText::at(std::size_t line, std::size_t column) const {
@@ -115,6 +137,7 @@ std::vector<std::string_view> tokenize(const RuleText& rule) {
         rest.remove_prefix(length);
     }
     check_brackets(rule, tokens);
+    check_lengths(rule, tokens);
     tokens.push_back(tokens.empty() ? rule.text.substr(0, 0) : tokens.back().substr(tokens.back().size()));
     return tokens;
 }

@@ -79,6 +79,10 @@ TEST_F(Failure, AnInputThatIsMissingOrEndlessNonsense) {
     expect_refusal(scratch, "timeout 30 clfleet heat render out < /dev/zero", 1, "longer than the limit");
 }
 
+TEST_F(Failure, APictureThatWouldReplaceAWorld) {
+    expect_refusal(scratch, "clfleet heat render in <in", 2, "would replace the world");
+}
+
 TEST_F(Failure, AMalformedNpyFile) {
     expect_refusal(scratch, "clfleet --ranks 2 stencil in out --rule u --steps 1", 1, "'in' as a .npy file");
 }

@@ -21,8 +21,8 @@ np.save('k.npy', k)
 for _ in range(9):
     wide = np.pad(u, 2, 'symmetric')
     u = np.float32(0.3) * (wide[:-4, 2:-2] + wide[3:-1, 3:-1]) + k * u
-result = stencil('--rule', 'a * (u(-2, 0) + u(1, 1)) + k * u', '--steps', '9', '--boundary', 'mirror',
-                 '--field', 'k=k.npy', '--set', 'a=0.3', '--ranks', '3')
+result = stencil('--rule', 'a * (u(-2, 0) + u(1, 1)) + k * u', '--steps', ' +9 ', '--boundary', 'Mirror, MIRROR',
+                 '--field', 'k = k.npy', '--set', 'a = 0.3f', '--ranks', '3')
 print(result.dtype, np.array_equal(result, u))
 
 u = random.integers(0, 256, 101, np.uint8)
@@ -111,6 +111,8 @@ TEST(StencilCommand, FieldsAndSnapshotsThatMakeNoSenseAreRefused) {
              {"--snapshots s --snapshot-every 0", "at least 1"},
              {"--snapshots s --snapshot-every 5 --field k=s/u-000000005.npy", "--first-step 5"}})
         expect_refusal(scratch, fmt::format("clfleet stencil in.npy out.npy --rule u --steps 9 {}", words), 2, cause);
+    expect_refusal(scratch, "echo u >rule.txt; clfleet stencil in.npy out.npy --rule rule.txt --steps 9", 2,
+                   "end in .cl");
 }
 
 TEST(StencilCommand, ABadRuleIsReportedOnceAtItsLine) {
@@ -122,6 +124,8 @@ TEST(StencilCommand, ABadRuleIsReportedOnceAtItsLine) {
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("bad.cl:2"), HasSubstr("missing")));
     EXPECT_EQ(outcome.err.find("clfleet: "), outcome.err.rfind("clfleet: ")) << outcome.err;
+    EXPECT_THAT(scratch.shell("clfleet stencil in.npy out.npy --rule 'u + 0,25 * u(1)' --steps 1").err,
+                HasSubstr("--rule:1:"));
     EXPECT_FALSE(exists(scratch / "out.npy"));
     EXPECT_THAT(scratch.names("s"), ::testing::IsEmpty()) << "the corrected rule would be another job";
 }
