@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <optional>
 #include <unordered_map>
 
 namespace clfleet::cli::trace {
@@ -73,7 +74,7 @@ private:
     static constexpr std::int64_t none = -2;
     struct Fields {
         Event event;
-        double duration = 0;
+        std::optional<double> start, duration;
         std::string phase, name, category;
         Track track;
     };
@@ -125,7 +126,7 @@ bool Reader::number_float(double value, const std::string& /*text*/) {
     else if (is_field("tid"))
         fields_.event.track.number = whole;
     else if (is_field("ts"))
-        fields_.event.period.start = seconds;
+        fields_.start = seconds;
     else if (is_field("dur"))
         fields_.duration = seconds;
     else if (is_argument("bytes"))
@@ -140,12 +141,16 @@ void Reader::finish_event() {
     if (fields_.phase == "M" && fields_.name == "thread_name")
         timeline_.tracks[event.track] = fields_.track;
     const auto* const kind = std::ranges::find(kind_names, fields_.category);
-    event.period = {std::max(event.period.start, wanted_.start),
-                    std::min(event.period.start + fields_.duration, wanted_.end)};
-    if (fields_.phase != "X" || kind == kind_names.end() || event.period.length() < 0)
+    if (fields_.phase != "X" || kind == kind_names.end() || !fields_.start || fields_.duration.value_or(-1) < 0) {
+        const bool is_label_or_arrow = fields_.phase == "M" || fields_.phase == "s" || fields_.phase == "f";
+        timeline_.unknown_events += is_label_or_arrow ? 0 : 1;
         return;
-    if (fields_.duration > event.period.length() + 1e-9)
-        event.bytes *= event.period.length() / fields_.duration;
+    }
+    event.period = {std::max(*fields_.start, wanted_.start), std::min(*fields_.start + *fields_.duration, wanted_.end)};
+    if (event.period.length() < 0)
+        return;
+    if (*fields_.duration > event.period.length() + 1e-9)
+        event.bytes *= event.period.length() / *fields_.duration;
     event.kind = static_cast<Kind>(kind - kind_names.begin());
     event.name = names_.try_emplace(fields_.name, names_.size()).first->second;
     if (event.name == timeline_.names.size())

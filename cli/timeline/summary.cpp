@@ -175,7 +175,10 @@ std::string time_text(double seconds) {
 }
 
 std::string summarize(const Timeline& timeline) {
-    const std::string warning = timeline.is_cut_short ? "The file is cut short, so its last events are missing.\n" : "";
+    std::string warning = timeline.is_cut_short ? "The file is cut short, so its last events are missing.\n" : "";
+    if (timeline.unknown_events > 0)
+        warning += fmt::format("Events left out, being of an unknown kind or without a numeric ts and dur: {}\n",
+                               timeline.unknown_events);
     if (timeline.events.empty())
         return warning + "The trace has no events.\n";
     const Totals totals(timeline);

@@ -58,6 +58,8 @@ struct Timeline {
     Period whole;
     /// The file stopped in the middle of an event.
     bool is_cut_short = false;
+    /// Events of other kinds, or without numbers for their times.
+    std::size_t unknown_events = 0;
 };
 
 /// The events of a file that lie in `wanted`, clipped to it. Throws Error if it is no trace.

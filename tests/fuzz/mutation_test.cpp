@@ -5,6 +5,7 @@
 #include "run_syntax.hpp"
 #include "stencil/rule.hpp"
 #include "support/scratch.hpp"
+#include "timeline/timeline.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -90,8 +91,8 @@ TEST(Fuzz, ATraceWithLongNamesAndManyDevicesTakesLinearTime) {
     std::string trace =
         fmt::format(R"([{{"ph":"M","name":"thread_name","args":{{"name":"{}"}}}})", repeated("€", 200'000));
     for (int rank = 0; rank < 3000; ++rank)
-        trace += fmt::format(R"(,{{"ph":"X","cat":"upload","dur":1}},)"
-                             R"({{"ph":"X","cat":"kernel","name":"{0}","pid":{0},"dur":{0}}})",
+        trace += fmt::format(R"(,{{"ph":"X","cat":"upload","ts":0,"dur":1}},)"
+                             R"({{"ph":"X","cat":"kernel","name":"{0}","pid":{0},"ts":0,"dur":{0}}})",
                              rank);
     EXPECT_EQ(prompt_verdict("trace", trace + "]"), "");
 }
@@ -136,6 +137,13 @@ TEST(Fuzz, SpacesLetterCaseAndAByteOrderMarkChangeNothing) {
     EXPECT_EQ(std::tuple(option.window->radius, option.window->axis), std::tuple(2, 1));
     EXPECT_EQ(cli::parse_shape("3, 4 "), Shape(3, 4));
     EXPECT_EQ(verdict(harness_named("world"), "\xEF\xBB\xBF\r\nHPCEHeatWorldV0 1 1 1 - 2 - .5 End"), "");
+}
+
+TEST(Fuzz, ASummaryCountsTheEventsThatItCannotRead) {
+    const Sample trace(R"([{"ph":"X","cat":"file","ts":7000,"dur":1000}, {"ph":"s"}, {"ph":"M"},
+        {"ph":"X","cat":"file","ts":"1","dur":1}, {"ph":"X","cat":"File","ts":1,"dur":1}, {"ph":"B","cat":"file"}])");
+    EXPECT_THAT(cli::trace::summarize(cli::trace::read_timeline(trace.path(), {0, 1})),
+                HasSubstr("ts and dur: 3\n1 events of 1 rank in 1 ms, from 7.000 ms"));
 }
 
 TEST(Fuzz, ACommentThatABackslashContinuesAddsNothingToARulesReach) {
