@@ -100,6 +100,7 @@ protected:
     [[nodiscard]] Index flat_index(std::span<const Index> indices) const;
     [[nodiscard]] bool receives(Rank to) const;
     void assign_all(Index count, const void* elements, Rank from);
+    void touch_host_memory(void* unused, Index count) const;
     void copy_local_to(void* elements) const;
     void copy_local_from(Index count, const void* elements);
 
@@ -151,13 +152,13 @@ public:
     }
     /// All elements, on rank `to`; the other ranks get none.
     [[nodiscard]] std::vector<T> gather(Rank to = everyone) const {
-        std::vector<T> values(receives(to) ? size() : 0);
+        std::vector<T> values = room_for(receives(to) ? size() : 0);
         read_elements(0, size(), values.data(), to);
         return values;
     }
     /// The elements of `local_rows()`.
     [[nodiscard]] std::vector<T> local() const {
-        std::vector<T> values(local_rows().size() * shape().row_size());
+        std::vector<T> values = room_for(local_rows().size() * shape().row_size());
         copy_local_to(values.data());
         return values;
     }
@@ -184,6 +185,13 @@ public:
     friend void swap(Array& a, Array& b) noexcept { std::swap<AnyArray>(a, b); }
 
 private:
+    [[nodiscard]] std::vector<T> room_for(Index count) const {
+        std::vector<T> values;
+        values.reserve(count);
+        touch_host_memory(values.data(), count);
+        values.resize(count);
+        return values;
+    }
     template <class Result>
     [[nodiscard]] Result reduced(Reduction how) const {
         Result value;

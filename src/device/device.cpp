@@ -1,10 +1,10 @@
 #include "device/device.hpp"
 
+#include "device/pages.hpp"
 #include "device/sizes.hpp"
 #include "device/wait.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -21,27 +21,18 @@ bool confuses_devices(const DeviceInfo& info) {
 }
 std::atomic<int> confusable_devices;
 
-/// Untouched pages of host memory, which cost nothing and read as zeros, as a buffer that frees them when it dies.
-cl_int wrap_fresh_pages(cl_context context, std::size_t size, Memory& memory, std::byte*& host) {
-    struct Pages {
-        void* start;
-        std::size_t size;
-        ~Pages() { munmap(start, size); }
-    };
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
-        return CL_OUT_OF_HOST_MEMORY;
-    std::unique_ptr<Pages> pages(new Pages{start, size}); // NOLINT(modernize-make-unique): an aggregate
-#ifdef MADV_HUGEPAGE
-    madvise(start, size, MADV_HUGEPAGE);
-#endif
+/// Pages as a buffer that frees them when it dies.
+cl_int wrap_fresh_pages(cl_context context, std::size_t size, Memory& memory, std::byte*& host) try {
+    auto pages = std::make_unique<Pages>(size);
     cl_int status = CL_SUCCESS;
-    memory = Memory(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, start, &status));
+    memory = Memory(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, pages->data(), &status));
     if (status != CL_SUCCESS)
         return status;
-    host = static_cast<std::byte*>(start);
+    host = pages->data();
     return clSetMemObjectDestructorCallback(
         memory.get(), [](cl_mem, void* owned) { delete static_cast<Pages*>(owned); }, pages.release());
+} catch (const std::bad_alloc&) {
+    return CL_OUT_OF_HOST_MEMORY;
 }
 
 /// The fill also makes drivers that allocate lazily find the memory now, while the error can name its purpose.

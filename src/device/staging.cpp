@@ -19,9 +19,12 @@ constexpr std::size_t least_chunks_for_a_thread = 4;
 constexpr std::size_t most_threads = 16;
 constexpr std::size_t longest_run = 8;
 
-void copy_chunk(const Device& device, Direction direction, cl_mem buffer, std::size_t offset,
+cl_command_queue queue_for(const Device& device, Direction direction) {
+    return direction == Direction::up ? device.upload_queue() : device.download_queue();
+}
+
+void copy_chunk(const Device& device, cl_command_queue queue, Direction direction, cl_mem buffer, std::size_t offset,
                 std::span<std::byte> chunk) {
-    cl_command_queue queue = direction == Direction::up ? device.upload_queue() : device.download_queue();
     Event done;
     enqueue_copy(queue, buffer, {offset, chunk.size()}, chunk.data(), direction, done.out(), device.where());
     device.commands(queue).flush();
@@ -34,11 +37,15 @@ std::size_t chunk_size(const BufferRange& range, std::size_t threads) {
     return std::min(std::max<std::size_t>(units, 1) * range.unit, range.size);
 }
 
+/// Without a `queue`, waits for the device's and uses those that it has for copies.
 void stage(Device& device, Direction direction, const BufferRange& range, unsigned threads,
-           const ChunkFunction& function) {
+           const ChunkFunction& function, cl_command_queue queue = nullptr) {
     if (range.size == 0)
         return;
-    device.finish();
+    if (!queue) {
+        device.finish();
+        queue = queue_for(device, direction);
+    }
     const std::size_t usable = std::clamp<std::size_t>(threads, 1, most_threads);
     const std::size_t step = chunk_size(range, usable);
     // A thread downloads several chunks in a row: threads that fill neighbouring pieces of a file or of fresh memory
@@ -58,10 +65,10 @@ void stage(Device& device, Direction direction, const BufferRange& range, unsign
                 const std::span chunk(range.host ? range.host + offset : block.bytes().data(),
                                       std::min(step, range.size - position));
                 if (!range.host && direction == Direction::down)
-                    copy_chunk(device, direction, range.buffer, offset, chunk);
+                    copy_chunk(device, queue, direction, range.buffer, offset, chunk);
                 function(position, chunk);
                 if (!range.host && direction == Direction::up)
-                    copy_chunk(device, direction, range.buffer, offset, chunk);
+                    copy_chunk(device, queue, direction, range.buffer, offset, chunk);
             }
         } catch (...) {
             next = range.size;
@@ -77,12 +84,18 @@ void copy_on_host(const BufferRange& range, std::byte* to, std::span<const std::
     copy_bytes(to, from, range.size);
 }
 
+ChunkFunction copy_out_to(const BufferRange& range, std::byte* start) {
+    return [&range, start](std::size_t position, std::span<std::byte> chunk) {
+        copy_on_host(range, start + position, chunk);
+    };
+}
+
 /// Pinned memory needs no staging. Returns whether `host` is such.
 bool copy_directly(Device& device, Direction direction, const BufferRange& range, std::byte* host) {
     if (range.host || range.size == 0 || !device.pinned().holds({host, range.size}))
         return false;
     device.finish();
-    copy_chunk(device, direction, range.buffer, range.offset, {host, range.size});
+    copy_chunk(device, queue_for(device, direction), direction, range.buffer, range.offset, {host, range.size});
     return true;
 }
 
@@ -107,10 +120,12 @@ void write(Device& device, const BufferRange& range, unsigned threads, const voi
 
 void read(Device& device, const BufferRange& range, unsigned threads, void* to) {
     auto* start = static_cast<std::byte*>(to);
-    if (copy_directly(device, Direction::down, range, start))
-        return;
-    download(device, range, threads,
-             [&](std::size_t position, std::span<std::byte> chunk) { copy_on_host(range, start + position, chunk); });
+    if (!copy_directly(device, Direction::down, range, start))
+        download(device, range, threads, copy_out_to(range, start));
+}
+
+void read_aside(Device& device, cl_command_queue queue, const BufferRange& range, unsigned threads, void* to) {
+    stage(device, Direction::down, range, threads, copy_out_to(range, static_cast<std::byte*>(to)), queue);
 }
 
 } // namespace clfleet::device

@@ -32,4 +32,7 @@ void download(Device& device, const BufferRange& range, unsigned threads, const 
 void write(Device& device, const BufferRange& range, unsigned threads, const void* from);
 void read(Device& device, const BufferRange& range, unsigned threads, void* to);
 
+/// Like `read`, but on a queue of the caller's own, and with no wait for the device's. Any thread may call.
+void read_aside(Device& device, cl_command_queue queue, const BufferRange& range, unsigned threads, void* to);
+
 } // namespace clfleet::device

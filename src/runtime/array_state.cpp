@@ -97,7 +97,7 @@ void ArrayState::prepare(plan::Place place, Interval span, Index row_size, std::
         slabs.push_back(std::move(grown));
         return;
     }
-    enqueue_copy(device, {old->buffer.get(), old->elements}, {grown.buffer.get(), elements}, valid, type_);
+    enqueue_copy(device, slab(place), {grown.buffer.get(), elements, grown.buffer.host()}, valid, type_);
     *old = std::move(grown);
 }
 

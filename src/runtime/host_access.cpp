@@ -1,6 +1,7 @@
 // The members of AnyArray that move elements between host memory and the devices.
 #include <clfleet/array.hpp>
 
+#include "device/pages.hpp"
 #include "runtime/home.hpp"
 
 #include <fmt/core.h>
@@ -148,6 +149,10 @@ void AnyArray::assign_all(Index count, const void* elements, Rank from) {
     FleetState& fleet = fleet_of(*this);
     fleet.together([&] { require_count(receives(from) ? count : size(), size(), fleet.rank()); });
     write_elements(0, size(), elements, from);
+}
+
+void AnyArray::touch_host_memory(void* unused, Index count) const {
+    device::touch_pages({static_cast<std::byte*>(unused), state_->bytes(count)}, fleet_of(*this).host_threads());
 }
 
 void AnyArray::copy_local_to(void* elements) const {

@@ -1,9 +1,12 @@
 #include "runtime/task.hpp"
 
+#include "device/copy.hpp"
+#include "device/crew.hpp"
 #include "runtime/balancing.hpp"
 #include "runtime/reducer.hpp"
 #include "runtime/scatterer.hpp"
 #include "runtime/scheduler.hpp"
+#include "trace/trace.hpp"
 
 #include <fmt/core.h>
 
@@ -60,8 +63,19 @@ void run_reducing(FleetState& fleet, const Task& task, Work& work) {
 
 void enqueue_copy(const device::Device& device, const SlabView& from, const SlabView& to, Interval elements,
                   ElementType type) {
-    device.commands().copy(from.buffer, (elements.first - from.elements.first) * type.size, to.buffer,
-                           (elements.first - to.elements.first) * type.size, elements.size() * type.size);
+    constexpr std::size_t piece = 2 << 20;
+    const std::size_t source = (elements.first - from.elements.first) * type.size;
+    const std::size_t target = (elements.first - to.elements.first) * type.size;
+    const std::size_t size = elements.size() * type.size;
+    if (!from.host || !to.host || size < 2 * piece)
+        return device.commands().copy(from.buffer, source, to.buffer, target, size);
+    // CPU drivers copy on one thread.
+    device.finish();
+    const trace::Span span(trace::Kind::host_copy, "host copy", size);
+    device::Errand((size + piece - 1) / piece, device.info().compute_units - 1, [&](std::size_t number) {
+        const std::size_t at = number * piece;
+        device::copy_bytes(to.host + target + at, {from.host + source + at, std::min(piece, size - at)}, size);
+    }).finish();
 }
 
 void run(FleetState& fleet, const Task& task, Work& work) {

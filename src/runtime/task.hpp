@@ -42,7 +42,8 @@ struct SlabView {
     std::byte* host = nullptr;
 };
 
-/// Enqueues a copy of some of an array's elements, between two slabs on `device` that hold them.
+/// Enqueues a copy of some of an array's elements, between two slabs on `device` that hold them. A large
+/// one in host memory is made at once, after a wait for the device.
 void enqueue_copy(const device::Device& device, const SlabView& from, const SlabView& to, Interval elements,
                   ElementType type);
 

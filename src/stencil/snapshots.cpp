@@ -1,5 +1,6 @@
 #include "stencil/snapshots.hpp"
 
+#include "device/staging.hpp"
 #include "device/wait.hpp"
 
 namespace clfleet::stencil {
@@ -15,7 +16,7 @@ void SnapshotTaker::copy_aside(const runtime::Piece& piece, std::span<const Use>
     for (std::size_t field = 0; field < uses.size(); ++field) {
         const Interval cells{piece.indices.first * problem_.slice_size(), piece.indices.last * problem_.slice_size()};
         device::Buffer buffer = device.allocate(cells.size() * uses[field].array.type().size, "a snapshot");
-        copy_slices(piece, piece.slabs[field], {buffer.get(), cells}, uses[field].array);
+        copy_slices(piece, piece.slabs[field], {buffer.get(), cells, buffer.host()}, uses[field].array);
         copies_.push_back(
             {&device, field, piece.indices, std::move(buffer), device::mark(device.queue(), device.where())});
     }
@@ -27,16 +28,18 @@ void SnapshotTaker::deliver(Index step) {
         snapshot.rows = hull(snapshot.rows, copy.slices);
     for (const Copy& copy : copies_) {
         const std::size_t slice_bytes = copy.buffer.size() / copy.slices.size();
-        std::vector<std::byte>& host = host_[copy.field];
-        host.resize(snapshot.rows.size() * slice_bytes);
+        device::Pages& host = host_[copy.field];
+        if (host.size() != snapshot.rows.size() * slice_bytes)
+            host = device::Pages(snapshot.rows.size() * slice_bytes);
         copy.device->wait(copy.made);
         // On the device's download queue, this would hold up the halos.
         const device::Queue queue = copy.device->make_queue();
         const std::size_t offset = (copy.slices.first - snapshot.rows.first) * slice_bytes;
-        copy.device->commands(queue.get())
-            .read(copy.buffer.get(), 0, std::span(host).subspan(offset, copy.buffer.size()));
+        device::read_aside(*copy.device, queue.get(), {copy.buffer.get(), copy.buffer.host(), 0, copy.buffer.size()},
+                           fleet_.state()->host_threads(), host.data() + offset);
     }
-    snapshot.fields.assign(host_.begin(), host_.end());
+    for (const device::Pages& host : host_)
+        snapshot.fields.emplace_back(host.bytes());
     if (files_)
         files_->write(snapshot);
     if (options_.on_snapshot)

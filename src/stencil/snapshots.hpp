@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/pages.hpp"
 #include "stencil/snapshot_files.hpp"
 
 #include <future>
@@ -23,7 +24,7 @@ public:
 private:
     /// A piece of one field.
     struct Copy {
-        const device::Device* device;
+        device::Device* device;
         std::size_t field;
         Interval slices;
         device::Buffer buffer;
@@ -39,7 +40,7 @@ private:
     const Problem& problem_;
     const Stepping& options_;
     std::vector<Copy> copies_;
-    std::vector<std::vector<std::byte>> host_;
+    std::vector<device::Pages> host_;
     std::optional<SnapshotFiles> files_;
     /// While the files are being written: their step, and the next at which to ask the ranks whether they are done.
     std::optional<Interval> writing_;
