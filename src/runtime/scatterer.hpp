@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runtime/array_state.hpp"
+#include "device/pages.hpp"
+#include "runtime/changes.hpp"
 
 #include <vector>
 
@@ -11,28 +12,24 @@ class Scatterer final : public WorkWrapper {
 public:
     /// Collective.
     Scatterer(FleetState& fleet, const Task& task, Work& inner);
-    ~Scatterer();
 
     void enqueue(const Piece& piece) override;
     /// After the task: applies every piece's changes at the elements' homes, in the order of the pieces. Collective.
     void merge();
 
 private:
-    /// A piece's window before and after its kernel.
-    struct Snapshot {
+    /// One piece's window on one array.
+    struct Watch {
         std::size_t use;
         Index first_index;
-        plan::Region window;
-        std::vector<std::byte> before;
-        std::vector<std::byte> after;
+        ChangeFinder finder;
     };
 
-    void read(const Piece& piece, const Snapshot& snapshot, std::vector<std::byte>& into) const;
-    [[nodiscard]] std::vector<std::vector<std::byte>> changes_by_home(std::size_t use) const;
+    [[nodiscard]] std::vector<device::Pages> changes_by_home(std::size_t use);
 
     FleetState& fleet_;
     const Task& task_;
-    std::vector<Snapshot> snapshots_;
+    std::vector<Watch> watches_;
 };
 
 } // namespace clfleet::runtime

@@ -151,6 +151,23 @@ TEST(Task, ScatterMergesChangesAndTheLastPieceWins) {
     }
 }
 
+TEST(Task, ScatterPassesManyChangesThroughLittleMemory) {
+    Settings settings = Settings::from_environment();
+    settings.memory = {512 << 10};
+    const Fleet fleet(settings);
+    constexpr Index size = 30'011;
+    auto a = counting(fleet, size);
+    std::vector<int> expected = a.gather();
+    // Every piece changes most groups, and many elements that others change too. Then it changes few.
+    for (const Index count : {2 * size + 5, Index{40}}) {
+        const auto write = [&](Index i, const Elements& at) { at(0, i * 7919 % size) = static_cast<int>(-i - count); };
+        for_each_index(fleet, count, {scatter(a, all)}, write);
+        for (Index i = 0; i < count; ++i)
+            write(i, [&](std::size_t, Index element) -> int& { return expected[element]; });
+        EXPECT_EQ(a.gather(), expected);
+    }
+}
+
 TEST(Task, BareArrayRunsUndivided) {
     const auto a = counting(test::fleet(), 1000);
     for_each_index(test::fleet(), 999, {Use{a}}, [](Index i, const Elements& at) { at(0, i + 1) += at(0, i); });
