@@ -37,19 +37,25 @@ Recipe recipe_for(const device::Device& device, const Job& job) {
     return recipe;
 }
 
-/// The first half of the powers of the forward root of unity.
 template <class Real>
-device::Memory roots_of_unity(const device::Device& device, Index order) {
-    std::vector<std::complex<Real>> roots(order / 2);
-    for (Index k = 0; k <= order / 4; ++k) {
-        roots[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(order));
-        if (k > 0)
-            roots[order / 2 - k] = -std::conj(roots[k]);
+device::Memory roots_in(const device::Device& device, Index order, Index count) {
+    std::vector<std::complex<Real>> roots(count);
+    for (Index k = 0; k < count; ++k) {
+        if (2 * k > order)
+            roots[k] = std::conj(roots[order - k]);
+        else if (4 * k > order && order % 2 == 0)
+            roots[k] = -std::conj(roots[order / 2 - k]);
+        else
+            roots[k] = std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(order));
     }
     return device.copy_of(std::as_bytes(std::span(roots)));
 }
 
 } // namespace
+
+device::Memory roots_of_unity(const device::Device& device, Precision precision, Index order, Index count) {
+    return (precision == Precision::float64 ? roots_in<double> : roots_in<float>)(device, order, count);
+}
 
 void Scratch::reserve(Slot slot, std::size_t size) {
     if (buffers_[slot].size() < size)
@@ -57,11 +63,30 @@ void Scratch::reserve(Slot slot, std::size_t size) {
 }
 
 Pass::Pass(device::Device& device, PassSpec spec) : spec_(std::move(spec)) {
-    const Arrangement arrangement = arrange(spec_, device.info());
-    const Job& job = arrangement.job;
-    if (job.is_double && !device.info().has_double)
+    if (spec_.precision == Precision::float64 && !device.info().has_double)
         throw Error(
             fmt::format("{} has no double precision. Transform floats, or choose other devices.", device.where()));
+    const std::string verdict_key =
+        "fft verdict 1\n" + (LaneFft::suits(device, spec_) ? build_lanes(device) : build_recipe(device));
+    if (const device::Cache cache(device.settings()); !cache.load(verdict_key)) {
+        check_against_known_answer(device, *this);
+        cache.store(verdict_key, "right");
+    }
+}
+
+std::string Pass::build_lanes(const device::Device& device) {
+    temporary_bytes_ = lanes_.emplace(device, spec_).scratch_bytes();
+    // A few lines take every path that many would.
+    constexpr Index lines_to_check = 35;
+    slice_ = lines_to_check;
+    return runtime::Packer()(device.model(), std::string(LaneFft::source()), spec_.precision, spec_.length,
+                             spec_.from.layout, spec_.from.step, spec_.to.layout, spec_.to.step)
+        .bytes;
+}
+
+std::string Pass::build_recipe(const device::Device& device) {
+    const Arrangement arrangement = arrange(spec_, device.info());
+    const Job& job = arrangement.job;
     Recipe recipe = recipe_for(device, job);
     slice_ = arrangement.slice;
     temporary_bytes_ = recipe.temporary_bytes;
@@ -71,20 +96,17 @@ Pass::Pass(device::Device& device, PassSpec spec) : spec_(std::move(spec)) {
     for (const std::string& table : recipe.tables)
         tables_.push_back(device.copy_of(std::as_bytes(std::span(table))));
     if (arrangement.halved)
-        roots_ = (job.is_double ? roots_of_unity<double> : roots_of_unity<float>)(device, spec_.length);
+        roots_ = roots_of_unity(device, spec_.precision, spec_.length, spec_.length / 2);
 
     redirect(recipe.steps, arrangement.prelude);
     if (arrangement.halved && spec_.from.layout == FftLayout::real)
         recipe.steps.push_back(untangling_step(arrangement));
-    const std::string verdict_key = "fft verdict 1\n" + runtime::Packer()(device.model(), recipe.steps).bytes;
+    std::string code = runtime::Packer()(device.model(), recipe.steps).bytes;
     for (Step& step : recipe.steps) {
         device::KernelHandle kernel = build(device, std::exchange(step.source, {}), step.kernel);
         launches_.push_back({std::move(step), std::move(kernel)});
     }
-    if (const device::Cache cache(device.settings()); !cache.load(verdict_key)) {
-        check_against_known_answer(device, *this);
-        cache.store(verdict_key, "right");
-    }
+    return code;
 }
 
 void Pass::reserve(Scratch& scratch) const {
@@ -110,6 +132,8 @@ void Pass::set_arguments(const Launch& launch, const Call& call, const Scratch& 
 }
 
 void Pass::enqueue(const Call& call, const Scratch& scratch, Index lines) const {
+    if (lanes_)
+        return lanes_->enqueue(scratch.device(), spec_, call, scratch[Scratch::temporary], lines);
     for (Index first = 0; first < lines; first += slice_) {
         for (const Launch& launch : launches_) {
             const Step& step = launch.step;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "fft/lanes.hpp"
 #include "fft/pass_source.hpp"
 
 #include <map>
+#include <optional>
 
 namespace clfleet::fourier {
 
@@ -35,6 +37,9 @@ struct Call {
     Index twiddle_line = 0;
 };
 
+/// The first `count` powers of the forward root of unity of this order, as pairs of reals on the device.
+device::Memory roots_of_unity(const device::Device& device, Precision precision, Index order, Index count);
+
 /// A PassSpec built for one device. Unless it is plain, it serves both directions of a complex transform.
 class Pass {
 public:
@@ -42,7 +47,7 @@ public:
     Pass(device::Device& device, PassSpec spec);
 
     [[nodiscard]] const PassSpec& spec() const { return spec_; }
-    /// The lines that a slice takes.
+    /// The lines that a slice takes, and that the check of a new pass runs.
     [[nodiscard]] Index slice() const { return slice_; }
     void reserve(Scratch& scratch) const;
     /// Enqueues the slices that hold the first `lines` lines.
@@ -54,10 +59,15 @@ private:
         device::KernelHandle kernel;
     };
 
+    /// Each returns what identifies the code that it has built.
+    std::string build_lanes(const device::Device& device);
+    std::string build_recipe(const device::Device& device);
     void set_arguments(const Launch& launch, const Call& call, const Scratch& scratch, Interval lines) const;
 
     PassSpec spec_;
     Index slice_ = 1;
+    /// In place of the launches.
+    std::optional<LaneFft> lanes_;
     std::vector<Launch> launches_;
     std::vector<device::Memory> tables_;
     device::Memory roots_;

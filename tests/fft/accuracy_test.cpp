@@ -30,6 +30,16 @@ INSTANTIATE_TEST_SUITE_P(
                     Trial{.shape = {4, 3}, .signal = planar, .spectrum = planar, .in_place = true, .transposed = true},
                     Trial{.shape = {1 << 14}, .norm = FftNorm::forward}, Trial{.shape = {1}, .signal = real}));
 
+// On a CPU these share one kernel. They have every kind of stage, and lines that fill its lanes and lines that do not.
+INSTANTIATE_TEST_SUITE_P(
+    Lanes, Accuracy,
+    testing::Values(Trial{.shape = {120, 77}, .in_place = true}, Trial{.shape = {19, 2 * 37}, .signal = real},
+                    Trial{.shape = {9, 45}, .signal = real, .spectrum = planar, .precision = float64},
+                    Trial{.shape = {3, 2, 16, 3, 70}, .axes = 3, .signal = planar, .spectrum = planar},
+                    Trial{.shape = {67, 2 * 101}, .signal = real},
+                    Trial{.shape = {10, 257}, .axes = 1, .signal = real, .precision = float64},
+                    Trial{.shape = {11, 2}, .axes = 1, .signal = real, .in_place = true}));
+
 INSTANTIATE_TEST_SUITE_P(Divided, Accuracy,
                          testing::Values(Trial{.shape = {5, 4}, .in_place = true},
                                          Trial{.shape = {3, 4}, .signal = planar, .spectrum = planar},

@@ -63,6 +63,7 @@ TEST(Plans, ThatGiveAWrongAnswerAreRefused) {
     const Scratch folder;
     Settings settings = Settings::from_environment();
     settings.cache = folder / "cache";
+    settings.in_place = false;
     const Fleet alone(settings);
     // In the cache, a kernel that copies takes the place of VkFFT's.
     const fourier::Job job{.length = 4};
