@@ -86,6 +86,11 @@ std::string fault_of_group(const Geometry& geometry, const GroupLimits& limits) 
     return {};
 }
 
+bool fits_one_group(const Triple& size, const GroupLimits& limits) {
+    return product(size) <= std::min(usual_group, limits.chosen) && size[0] <= limits.extents[0] &&
+           size[1] <= limits.extents[1] && size[2] <= limits.extents[2];
+}
+
 /// Work-items in a group of a main tile. A CPU pays for each group, but needs many to keep its cores busy.
 Index group_budget(const Geometry& geometry, const GroupLimits& limits, bool on_cpu) {
     const Index for_cpu = product(geometry.size) < (1 << 18) ? 64 : 512;
@@ -126,6 +131,9 @@ Tiling::Tiling(const Geometry& geometry, Interval part, const GroupLimits& limit
     // Drivers choose well for round extents, and a small range is not worth a second launch. But PoCL compiles anew for
     // each size that it chooses, and would choose one for each piece.
     const bool suits_driver = (tile.size[0] % 64 == 0 || product(tile.size) <= (1 << 14)) && (is_whole_ || !on_cpu);
+    // NVIDIA's takes longer than a launch to choose for a range that one group can hold.
+    if (!on_cpu && !geometry.has_group() && fits_one_group(tile.size, limits))
+        tile.group = tile.size;
     if (geometry.has_group() || suits_driver)
         tiles_[count_++] = tile;
     else

@@ -2,6 +2,7 @@
 
 #include "kernel/check/diagnosis.hpp"
 #include "kernel/check/evidence.hpp"
+#include "runtime/scheduler.hpp"
 
 #include <fmt/core.h>
 
@@ -28,6 +29,19 @@ std::uint64_t largest_array_bytes(const runtime::Task& task) {
     for (const Use& use : task.uses)
         largest = std::max<std::uint64_t>(largest, use.array.size() * use.array.type().size);
     return largest;
+}
+
+/// Whether one device had all the work at the first launch. It then keeps it, and no other ever holds data.
+bool has_one_worker(runtime::FleetState& fleet) {
+    if (fleet.members().size() == 1)
+        return true;
+    struct FirstShares {
+        std::optional<double> heaviest;
+    };
+    std::optional<double>& share = fleet.attachment<FirstShares>().heaviest;
+    if (const plan::Shares& shares = fleet.scheduler().shares(); !share)
+        share = shares.share(shares.heaviest());
+    return *share == 1;
 }
 
 /// Chooses and examines the samples of one piece. Its functions throw Error for what they find.
@@ -142,8 +156,9 @@ void Checker::consider(const Candidate& launch, const Pieces& pieces) {
 }
 
 bool Checker::is_divided(const runtime::Task& task) {
-    return fleet_.members().size() > 1 || (largest_array_bytes(task) > fleet_.members().front().largest_buffer / 2 &&
-                                           runtime::count_pieces(fleet_, task) > 1);
+    const std::uint64_t largest_buffer = fleet_.members()[fleet_.scheduler().shares().heaviest()].largest_buffer;
+    return !has_one_worker(fleet_) ||
+           (largest_array_bytes(task) > largest_buffer / 2 && runtime::count_pieces(fleet_, task) > 1);
 }
 
 bool Checker::can_afford(const CheckRecord& record) {

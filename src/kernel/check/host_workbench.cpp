@@ -1,5 +1,6 @@
 #include "kernel/check/workbench.hpp"
 
+#include "device/crew.hpp"
 #include "device/sizes.hpp"
 #include "runtime/background.hpp"
 
@@ -9,6 +10,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -131,14 +133,19 @@ public:
     void fill(const Scratch& scratch, const plan::Region& region, Pattern pattern) override {
         wait();
         const runtime::Background repeated(std::as_bytes(std::span(&pattern, 1)));
-        region.for_each([&](Interval part) { repeated.copy_to(0, bytes_of(scratch.view, part, scratch.type.size)); });
+        region.for_each([&](Interval part) {
+            in_pieces(bytes_of(scratch.view, part, scratch.type.size),
+                      [&](std::size_t at, std::span<std::byte> piece) { repeated.copy_to(at, piece); });
+        });
     }
 
     void copy(const Scratch& scratch, const plan::Region& region, const runtime::SlabView& from) override {
         wait();
         region.for_each([&](Interval part) {
-            const std::span<const std::byte> bytes = bytes_of(from, part, scratch.type.size);
-            std::memcpy(bytes_of(scratch.view, part, scratch.type.size).data(), bytes.data(), bytes.size());
+            const std::byte* const source = bytes_of(from, part, scratch.type.size).data();
+            in_pieces(bytes_of(scratch.view, part, scratch.type.size), [&](std::size_t at, std::span<std::byte> piece) {
+                std::memcpy(piece.data(), source + at, piece.size());
+            });
         });
     }
 
@@ -146,12 +153,15 @@ public:
         wait();
         std::uint64_t hash = 0;
         region.for_each([&](Interval part) {
-            const std::span<std::byte> bytes = bytes_of(scratch.view, part, scratch.type.size);
-            if (as_numbers && scratch.type.lane_size() == sizeof(float))
-                drop_signs_of_zeros<float>(bytes);
-            else if (as_numbers && scratch.type.lane_size() == sizeof(double))
-                drop_signs_of_zeros<double>(bytes);
-            hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash);
+            std::atomic<std::uint64_t> sum = 0;
+            in_pieces(bytes_of(scratch.view, part, scratch.type.size), [&](std::size_t at, std::span<std::byte> piece) {
+                if (as_numbers && scratch.type.lane_size() == sizeof(float))
+                    drop_signs_of_zeros<float>(piece);
+                else if (as_numbers && scratch.type.lane_size() == sizeof(double))
+                    drop_signs_of_zeros<double>(piece);
+                sum += XXH3_64bits_withSeed(piece.data(), piece.size(), hash + at);
+            });
+            hash = sum;
         });
         digests_.push_back(static_cast<std::uint32_t>(hash));
         return digests_.size() - 1;
@@ -165,6 +175,16 @@ public:
 private:
     static bool is_small(const Scratch& scratch) {
         return scratch.view.elements.size() * scratch.type.size <= small_array_bytes;
+    }
+    /// Shows the bytes to `work` in pieces, each with its offset, on the device's cores.
+    template <class Work>
+    void in_pieces(std::span<std::byte> bytes, const Work& work) const {
+        constexpr std::size_t piece = 1 << 20;
+        if (bytes.size() <= piece)
+            return work(0, bytes);
+        device::Errand((bytes.size() + piece - 1) / piece, device_.info().compute_units - 1, [&](std::size_t number) {
+            work(number * piece, bytes.subspan(number * piece, std::min(piece, bytes.size() - number * piece)));
+        }).finish();
     }
     void wait() const { commands().finish(); }
 
