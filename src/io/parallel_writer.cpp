@@ -37,17 +37,22 @@ bool maps_safely(const Descriptor& file) {
 }
 
 bool write_through_mapping(const Descriptor& file, std::uint64_t offset, std::span<const std::byte> bytes) {
-    const std::size_t lead = offset % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-    const std::size_t length = lead + bytes.size();
+    // A huge page of the file that is mapped only in part takes a fault for each small one, and each works on all of
+    // it.
+    constexpr std::size_t huge_page = 2 << 20;
+    const std::size_t lead = offset % huge_page;
+    const std::size_t length = (lead + bytes.size() + huge_page - 1) / huge_page * huge_page;
     void* mapped =
         ::mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), static_cast<off_t>(offset - lead));
     if (mapped == MAP_FAILED)
         return false;
     ::madvise(mapped, length, MADV_HUGEPAGE);
+    std::byte* const start = static_cast<std::byte*>(mapped) + lead;
+    const std::size_t in_page = lead % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
     // One call instead of a fault for each page, and one that returns an error where a fault would raise SIGBUS.
-    const bool ready = ::madvise(mapped, length, MADV_POPULATE_WRITE) == 0;
+    const bool ready = ::madvise(start - in_page, in_page + bytes.size(), MADV_POPULATE_WRITE) == 0;
     if (ready)
-        std::memcpy(static_cast<std::byte*>(mapped) + lead, bytes.data(), bytes.size());
+        std::memcpy(start, bytes.data(), bytes.size());
     ::munmap(mapped, length);
     return ready;
 }
