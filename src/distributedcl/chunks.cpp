@@ -1,5 +1,7 @@
 // Traffic in which the sender chooses the chunks: a bit for each goes first, then the chosen ones as one transfer.
 
+#include "device/cores.hpp"
+#include "device/crew.hpp"
 #include "distributedcl/barrier.hpp"
 #include "distributedcl/events.hpp"
 
@@ -12,11 +14,42 @@ namespace distCL {
 namespace detail {
 namespace {
 
+constexpr std::size_t bytes_in_a_piece = 1 << 20;
+
+/// A bit for each of up to 64 chunks.
+std::uint64_t different_chunks(const std::byte* a, const std::byte* b, std::size_t count, std::size_t chunk) {
+    if (std::memcmp(a, b, count * chunk) == 0)
+        return 0;
+    const auto compare = [&](auto size) {
+        std::uint64_t bits = 0;
+        for (std::size_t i = 0; i < count; ++i)
+            bits |= std::uint64_t{std::memcmp(a + i * size, b + i * size, size) != 0} << i;
+        return bits;
+    };
+    // With a constant size, comparing one number needs no call.
+    if (chunk == 4)
+        return compare(std::integral_constant<std::size_t, 4>());
+    return chunk == 8 ? compare(std::integral_constant<std::size_t, 8>()) : compare(chunk);
+}
+
 class ChunkSet {
 public:
     explicit ChunkSet(const Barrier& barrier) : words_((barrier.chunks() + 63) / 64), chunk_(barrier.chunk_bytes()) {}
 
     void insert(std::size_t chunk) { words_[chunk / 64] |= std::uint64_t{1} << chunk % 64; }
+
+    /// Inserts the chunks in which two arrays of `count` differ.
+    void insert_different(const std::byte* a, const std::byte* b, std::size_t count, std::size_t threads) {
+        const std::size_t words_each = std::max<std::size_t>(bytes_in_a_piece / (64 * chunk_), 1);
+        const std::size_t pieces = (words_.size() + words_each - 1) / words_each;
+        device::Errand(pieces, pieces > 1 && threads > 1 ? threads - 1 : 0, [&](std::size_t piece) {
+            for (std::size_t i = piece * words_each; i < std::min((piece + 1) * words_each, words_.size()); ++i) {
+                const std::size_t offset = 64 * i * chunk_;
+                words_[i] |=
+                    different_chunks(a + offset, b + offset, std::min<std::size_t>(count - 64 * i, 64), chunk_);
+            }
+        }).finish();
+    }
 
     /// Leaves this set with the chunks that are not in `taken` yet, and adds them there.
     void claim(ChunkSet& taken) {
@@ -35,11 +68,12 @@ public:
     [[nodiscard]] Strips strips() const {
         Strips strips;
         for (std::size_t i = 0; i < words_.size(); ++i) {
-            for (std::uint64_t rest = words_[i]; rest != 0; rest &= rest - 1) {
-                const std::size_t offset = (64 * i + std::countr_zero(rest)) * chunk_;
+            for (std::uint64_t rest = words_[i]; rest != 0; rest &= rest + (rest & -rest)) {
+                const int first = std::countr_zero(rest);
+                const std::size_t offset = (64 * i + first) * chunk_;
                 if (strips.empty() || strips.back().offset + strips.back().length != offset)
                     strips.push_back({offset, 0});
-                strips.back().length += chunk_;
+                strips.back().length += std::countr_one(rest >> first) * chunk_;
             }
         }
         return strips;
@@ -83,15 +117,6 @@ void send(const HostCopy& copy, const cl_event* after, const cl_event* done, Ran
     const Request data = session->channel().send(target, barrier.chunk_tag(), from.endpoint, from.terms);
     barrier.uses().add(span, Use::reads, data);
     conclude(*session, {{list, data}}, chunks, done);
-}
-
-ChunkSet changed_chunks(const Barrier& barrier, const std::byte* data) {
-    ChunkSet changed(barrier);
-    const std::size_t size = barrier.chunk_bytes();
-    for (std::size_t chunk = 0; chunk < barrier.chunks(); ++chunk)
-        if (std::memcmp(data + chunk * size, barrier.previous_data() + chunk * size, size) != 0)
-            changed.insert(chunk);
-    return changed;
 }
 
 /// Sends this member's part to each of the others, and receives theirs. `part(i)` is the i-th member's.
@@ -160,21 +185,26 @@ cl_int distributedCL::synchronize(const detail::HostCopy& copy) {
     auto* data = static_cast<std::byte*>(copy.data);
     const std::size_t own = std::ranges::find(barrier.members(), world_rank) - barrier.members().begin();
 
-    std::vector<ChunkSet> changed(barrier.members().size(), ChunkSet(barrier));
-    changed[own] = changed_chunks(barrier, data);
+    std::vector<ChunkSet> changed;
+    while (changed.size() < barrier.members().size())
+        changed.emplace_back(barrier);
+    static const unsigned cores = clfleet::device::count_job_cores();
+    changed[own].insert_different(data, barrier.previous_data(), barrier.chunks(),
+                                  cores / shared->channel().host_size());
     if (const cl_int status =
             exchange_parts(*shared, barrier, own, [&](std::size_t i) { return changed[i].endpoint(); }))
         return status;
     ChunkSet all(barrier);
     for (ChunkSet& set : changed)
         set.claim(all);
-    if (Span::around(all.strips()).end > barrier.bytes())
+    const Strips strips = all.strips();
+    if (Span::around(strips).end > barrier.bytes())
         return CL_INVALID_VALUE;
     const cl_int status = exchange_parts(*shared, barrier, own, [&](std::size_t i) {
         return transport::Endpoint{.host = data, .strips = changed[i].strips()};
     });
     if (status == CL_SUCCESS)
-        for (const device::Strip& strip : all.strips())
+        for (const device::Strip& strip : strips)
             std::memcpy(barrier.previous_data() + strip.offset, data + strip.offset, strip.length);
     return status;
 }

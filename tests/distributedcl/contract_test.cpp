@@ -172,6 +172,21 @@ TEST_F(Distributed, SynchronizeSpreadsEachMembersChanges) {
     }
 }
 
+TEST_F(Distributed, SynchronizeFindsRunsOfChangesInALargeBarrier) {
+    constexpr int size = 600'003;
+    for (const int granularity : {1, 3}) {
+        data_barrier<int> b = dcl.CreateBarrier<int>(size, granularity, context);
+        Ints expected(size);
+        // Runs of 1 to 200 elements, at every place in a word of the set of chunks.
+        for (int run = 0, first = 0; first < size; first += 3 * 1001, ++run)
+            for (int i = first; i < first + 1 + run % 200; ++i)
+                b.data[i] = (expected[i] = i + 1) * (run % ranks == rank ? 1 : 0);
+        b.data[size - 1] = (expected.back() = 7) * (rank == last ? 1 : 0);
+        EXPECT_OK(dcl.SynchronizeBarrier(&b));
+        EXPECT_TRUE(contents(b) == expected);
+    }
+}
+
 TEST_F(Distributed, ABarrierCanOwnItsBuffer) {
     data_barrier<int> b = barrier_with(counting(4, 10 * rank));
     cl_mem buffer = nullptr, again = nullptr;
