@@ -1,11 +1,14 @@
 #include "words.hpp"
 
+#include "in_order.hpp"
+
 #include <clfleet/error.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 namespace clfleet::world {
 namespace {
@@ -18,6 +21,36 @@ constexpr std::size_t block_size = std::size_t{64} << 10;
 
 bool starts_word(char before, char here) {
     return is_space(before) && !is_space(here);
+}
+
+/// Part of a file, and the words that start in it.
+struct CountedBlock {
+    std::uint64_t end = 0;
+    std::uint64_t words = 0;
+    std::uint64_t first_word_at = 0;
+};
+
+/// The blocks from `offset` to `end`, or to the end of the file. With no `end`, one block of what is at hand.
+std::vector<CountedBlock> count_words(const InputFile& file, std::uint64_t offset, std::optional<std::uint64_t> end) {
+    std::vector<CountedBlock> blocks;
+    std::vector<char> buffer(1 + block_size); // byte 0 is the last of the block before
+    const auto room = std::as_writable_bytes(std::span(buffer));
+    (void)file.read_some(offset - 1, room.first(1));
+    do {
+        const std::size_t wanted = end ? std::min<std::uint64_t>(*end - offset, block_size) : block_size;
+        const std::size_t count = file.read_some(offset, room.subspan(1, wanted));
+        if (count == 0)
+            break;
+        const char* bytes = buffer.data();
+        unsigned starts = 0;
+        for (std::size_t i = 0; i < count; ++i)
+            starts += static_cast<unsigned>(is_space(bytes[i])) & static_cast<unsigned>(!is_space(bytes[i + 1]));
+        const char* before_first = std::adjacent_find(bytes, bytes + count + 1, starts_word);
+        blocks.push_back({offset + count, starts, offset + static_cast<std::uint64_t>(before_first - bytes)});
+        offset += count;
+        buffer.front() = buffer[count];
+    } while (end && offset < *end);
+    return blocks;
 }
 
 } // namespace
@@ -72,26 +105,32 @@ bool Scanner::read_more() {
 
 TextIndex::TextIndex(const InputFile& file, std::uint64_t offset, std::uint64_t wanted)
     : file_(&file), marks_{{0, offset}} {
-    std::vector<char> block(1 + block_size, ' '); // byte 0 is the last of the block before
+    constexpr std::uint64_t stretch = 16 * block_size;
+    constexpr std::uint64_t most_stretches = 64;
     std::uint64_t last_word_seen = offset;
-    while (words_ < wanted) {
-        const std::size_t count = file.read_some(offset, std::as_writable_bytes(std::span(block).subspan(1)));
-        if (count == 0)
-            break;
-        const char* bytes = block.data();
-        unsigned starts = 0;
-        for (std::size_t i = 0; i < count; ++i)
-            starts += static_cast<unsigned>(is_space(bytes[i])) & static_cast<unsigned>(!is_space(bytes[i + 1]));
-        if (starts > 0) {
-            const char* before_first = std::adjacent_find(bytes, bytes + count + 1, starts_word);
-            marks_.push_back({words_, offset + static_cast<std::uint64_t>(before_first - bytes)});
-            last_word_seen = offset + count;
+    const auto add = [&](const std::vector<CountedBlock>& blocks) {
+        for (const CountedBlock& block : blocks) {
+            offset = block.end;
+            if (block.words > 0) {
+                marks_.push_back({words_, block.first_word_at});
+                last_word_seen = offset;
+            }
+            words_ += block.words;
+            if (offset - last_word_seen > 2 * block_size)
+                refuse_long_run(file, offset);
         }
-        words_ += starts;
-        offset += count;
-        block.front() = block[count];
-        if (offset - last_word_seen > 2 * block_size)
-            refuse_long_run(file, offset);
+    };
+    for (std::uint64_t before = 0; words_ < wanted && offset != before;) {
+        before = offset;
+        // A word and its gap take two bytes or more, so this waits for nothing that a pipe may never send.
+        const std::uint64_t stretches = std::min(2 * (wanted - words_ - 1) / stretch, most_stretches);
+        const auto count_stretch = [&file, start = offset](std::uint64_t number) {
+            return count_words(file, start + number * stretch, start + (number + 1) * stretch);
+        };
+        if (stretches == 0)
+            add(count_words(file, offset, std::nullopt));
+        else
+            make_in_order(stretches, count_stretch, add);
     }
 }
 

@@ -56,7 +56,7 @@ PlainWorld small_world() {
 
 TEST(World, FormatsAgreeWithPrintfAndStrtof) {
     const Scratch scratch;
-    for (const auto& [width, height] : {std::pair{1, 1}, {1, 50}, {50, 1}, {701, 653}}) {
+    for (const auto& [width, height] : {std::pair{1, 1}, {1, 50}, {50, 1}, {1201, 907}}) {
         PlainWorld plain = PlainWorld::random(width, height);
         plain.temperatures[0] = 0x1p-9F; // 0.001953125 is a tie at eight decimals
         const std::string text = plain.text();
