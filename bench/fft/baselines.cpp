@@ -7,6 +7,7 @@
 #include <fftw3-mpi.h>
 
 #include <algorithm>
+#include <iostream>
 
 namespace clfleet::bench {
 namespace {
@@ -46,11 +47,13 @@ Transformer fftw_transformer(std::size_t count, unsigned threads,
 Transformer plan_clfft(const device::Device& device, const FftWork& work, std::vector<cl_mem> buffers) {
     if (!std::ranges::all_of(work.lengths(), fourier::is_smooth))
         return {};
-    // It is never shut down, since that crashes after a 3-D plan.
+    // It is never shut down, since that crashes after a 3-D plan. Its complaint about that at exit is dropped.
     [[maybe_unused]] static const clfftStatus started = [] {
         clfftSetupData version;
         clfftInitSetupData(&version);
-        return clfftSetup(&version);
+        const clfftStatus status = clfftSetup(&version);
+        std::atexit([] { std::cout.setstate(std::ios::failbit); });
+        return status;
     }();
     clfftPlanHandle plan = 0;
     if (clfftCreateDefaultPlan(&plan, device.context(), static_cast<clfftDim>(work.axes), work.lengths().data()) != 0)

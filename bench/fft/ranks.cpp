@@ -21,7 +21,11 @@ public:
           planes_(device.allocate(bytes(), "planes")), columns_(device.allocate(bytes(), "columns")),
           outgoing_(device.pinned().take(bytes())), incoming_(device.pinned().take(bytes())),
           on_planes_(plan_vkfft(device, {{rows_, side, side}, 2}, {planes_.get()})),
-          on_columns_(plan_vkfft(device, {{side, side * rows_}, 2}, {columns_.get()}, true)) {}
+          on_columns_(plan_vkfft(device, {{side, side * rows_}, 2}, {columns_.get()}, true)) {
+        on_planes_();
+        on_columns_();
+        device_.finish();
+    }
 
     void write(const std::vector<Complex>& rows) {
         copy_whole(clEnqueueWriteBuffer, planes_, const_cast<Complex*>(rows.data()));
@@ -99,7 +103,12 @@ void compare_on_ranks(const Run& run) {
 
     std::optional<SlabsByHand> by_hand;
     if (run.parameter("baselines", 1) != 0) {
-        by_hand.emplace(first_device(run), side, fleet.ranks());
+        // Rank 0 goes first, so that the ranks do not race to put the same kernels in the driver's cache.
+        for (const bool first : {true, false})
+            fleet.together([&] {
+                if (first == (fleet.rank() == 0))
+                    by_hand.emplace(first_device(run), side, fleet.ranks());
+            });
         by_hand->write(data.local());
         by_hand->transform(false);
         std::vector<float> ours = first_reals(fft(data));

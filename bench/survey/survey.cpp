@@ -2,7 +2,7 @@
 
 #include "runtime/fleet_state.hpp"
 
-#include <regex>
+#include <sstream>
 
 namespace clfleet::bench::survey {
 namespace {
@@ -75,11 +75,15 @@ void print(const Run& run, std::vector<Row>& rows) {
 
 std::vector<Row> chosen_rows(const Run& run) {
     // Files and child processes are timed on one rank alone.
-    const std::regex only(run.text_parameter("only", run.fleet.ranks() > 1 ? "^distributedCL" : ""));
+    std::istringstream list(run.text_parameter("only", run.fleet.ranks() > 1 ? "distributedCL" : "") + ',');
+    std::vector<std::string> wanted;
+    for (std::string part; std::getline(list, part, ',');)
+        wanted.push_back(part);
     std::vector<Row> rows;
-    for (const auto list : {array_features, launch_features, engine_features, distributed_features, command_features})
-        for (Feature& feature : list())
-            if (std::regex_search(feature.name, only))
+    for (const auto features :
+         {array_features, launch_features, engine_features, distributed_features, command_features})
+        for (Feature& feature : features())
+            if (std::ranges::any_of(wanted, [&](const auto& part) { return feature.name.find(part) != part.npos; }))
                 rows.push_back({std::move(feature)});
     return rows;
 }
@@ -105,7 +109,7 @@ void survey(const Run& run) {
 }
 
 const Benchmark benchmark("survey",
-                          "every feature at three sizes [only=REGEX sizes=012 again=1 verbose=1 shrink=N folder=]",
+                          "every feature at three sizes [only=WORD,WORD sizes=012 again=1 verbose=1 shrink=N folder=]",
                           survey);
 
 } // namespace
