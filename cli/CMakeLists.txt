@@ -18,7 +18,7 @@ target_link_libraries(clfleet-heat PUBLIC clfleet)
 # Optimising these, with CLI11 and JSON in them, would take most of the folder's build time, to save microseconds.
 set(unhurried_sources parser.cpp devices.cpp device_report.cpp doctor.cpp)
 list(TRANSFORM unhurried_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-add_library(clfleet-unhurried OBJECT ${unhurried_sources})
+add_library(clfleet-unhurried STATIC ${unhurried_sources})
 clfleet_unity(clfleet-unhurried)
 target_compile_options(clfleet-unhurried PRIVATE -O0)
 target_compile_definitions(clfleet-unhurried PRIVATE CLFLEET_VERSION="${PROJECT_VERSION}")
@@ -39,5 +39,7 @@ set_target_properties(clfleet-cli PROPERTIES OUTPUT_NAME clfleet)
 clfleet_embed(clfleet-cli .)
 clfleet_unity(clfleet-cli)
 target_compile_definitions(clfleet-cli PRIVATE CLFLEET_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-target_link_libraries(clfleet-cli PRIVATE clfleet-unhurried clfleet-readers clfleet-heat clfleet-world fmt::fmt)
+# The unhurried files come last, since the linker keeps the first copy of each template, such as std::string's.
+target_link_libraries(clfleet-cli PRIVATE clfleet-readers clfleet-heat clfleet-world clfleet fmt::fmt
+                                          $<LINK_LIBRARY:WHOLE_ARCHIVE,clfleet-unhurried>)
 set_source_files_properties(config.cpp PROPERTIES COMPILE_DEFINITIONS CLFLEET_LIB="lib${LIB_SUFFIX}")
