@@ -52,7 +52,7 @@ Transformer plan_clfft(const device::Device& device, const FftWork& work, std::v
         clfftSetupData version;
         clfftInitSetupData(&version);
         const clfftStatus status = clfftSetup(&version);
-        std::atexit([] { std::cout.setstate(std::ios::failbit); });
+        std::atexit([] { std::cerr.setstate(std::ios::failbit); });
         return status;
     }();
     clfftPlanHandle plan = 0;
