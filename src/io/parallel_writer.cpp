@@ -27,6 +27,12 @@ bool is_on_nfs(const Descriptor& file) {
     return ::fstatfs(file.number(), &system) != 0 || system.f_type == NFS_SUPER_MAGIC;
 }
 
+bool is_on_smb(const Descriptor& file) {
+    struct statfs system {};
+    return ::fstatfs(file.number(), &system) == 0 &&
+           (system.f_type == CIFS_SUPER_MAGIC || system.f_type == SMB2_SUPER_MAGIC);
+}
+
 /// Elsewhere a mapping is slow, or a store into reserved space can still fail, which would be a signal.
 bool maps_safely(const Descriptor& file) {
     struct statfs system {};
@@ -75,6 +81,9 @@ bool allocate(const Descriptor& file, std::uint64_t size) {
 bool is_on_nfs(const Descriptor&) {
     return true;
 }
+bool is_on_smb(const Descriptor&) {
+    return false;
+}
 bool maps_safely(const Descriptor&) {
     return false;
 }
@@ -95,7 +104,8 @@ std::uint64_t reserve(const Descriptor& file, std::uint64_t size) {
 }
 
 bool keep_writes_apart(const Descriptor& file) {
-    return ::flock(file.number(), LOCK_SH | LOCK_NB) == 0 || !is_on_nfs(file);
+    // SMB needs no lock, and there a shared one would forbid all writes.
+    return is_on_smb(file) || ::flock(file.number(), LOCK_SH | LOCK_NB) == 0 || !is_on_nfs(file);
 }
 
 ParallelWriter::ParallelWriter(Descriptor file, std::uint64_t reserved, bool alone, bool synced)

@@ -1,5 +1,7 @@
 #include "stream/replicas.hpp"
 
+#include "device/crew.hpp"
+#include "plan/arithmetic.hpp"
 #include "runtime/exchange.hpp"
 #include "runtime/scheduler.hpp"
 
@@ -12,28 +14,28 @@
 namespace clfleet::stream {
 namespace {
 
-/// Of a few elements all over an array in memory. Even strides would meet only one column of a grid, such as its
-/// border.
-std::uint64_t fingerprint(const Storage& storage) {
-    constexpr Index most_samples = 256;
+/// Of a whole array in memory: a sample would miss the few elements that a sparse kernel wrote on one rank.
+std::uint64_t fingerprint(const Storage& storage, unsigned threads) {
+    constexpr Index block_size = 1 << 18;
     const Index size = storage.shape.size();
-    const Index samples = std::min(size, most_samples);
-    std::uint64_t hash = 0;
-    for (Index i = 0; i < samples; ++i) {
-        const Index stretch = size / samples;
-        const Index jitter = static_cast<Index>(XXH3_64bits(&i, sizeof i) % (stretch + size % samples));
-        // One lane, since a vector of three has a fourth of padding.
-        hash =
-            XXH3_64bits_withSeed(storage.memory + storage.bytes(i * stretch + jitter), storage.type.lane_size(), hash);
-    }
-    return hash;
+    std::vector<std::uint64_t> hashes(divide_up(size, block_size));
+    device::Errand(hashes.size(), hashes.size() > 1 ? threads - 1 : 0, [&](std::size_t block) {
+        const Index first = static_cast<Index>(block) * block_size;
+        const Index count = std::min(block_size, size - first);
+        // A vector of three has a fourth lane of padding.
+        const bool padded = storage.type.lanes == 3;
+        const std::size_t run = padded ? 3 * storage.type.lane_size() : storage.bytes(count);
+        for (Index i = first; i < first + (padded ? count : 1); ++i)
+            hashes[block] = XXH3_64bits_withSeed(storage.memory + storage.bytes(i), run, hashes[block]);
+    }).finish();
+    return XXH3_64bits(hashes.data(), hashes.size() * sizeof(std::uint64_t));
 }
 
-/// The first rank whose sample is not rank 0's.
+/// The first rank whose array is not rank 0's.
 std::optional<Rank> odd_rank(runtime::FleetState& fleet, const Flow& flow) {
     if (fleet.channel().size() == 1 || flow.role == Flow::Role::reduced || flow.storage->path)
         return {};
-    const std::vector<std::uint64_t> prints = fleet.allgather(fingerprint(*flow.storage));
+    const std::vector<std::uint64_t> prints = fleet.allgather(fingerprint(*flow.storage, fleet.host_threads()));
     const auto odd = std::ranges::find_if(prints, [&](std::uint64_t print) { return print != prints.front(); });
     return odd != prints.end() ? std::optional<Rank>(odd - prints.begin()) : std::nullopt;
 }

@@ -5,10 +5,10 @@
 
 namespace clfleet::stream {
 
-/// Throws Error, on all ranks, if a sample of an array that the kernel reads differs between them.
+/// Throws Error, on all ranks, if an array that the kernel reads differs between them.
 void require_equal_inputs(runtime::FleetState& fleet, const runtime::Task& task, std::span<const Flow> flows);
 
-/// The arrays that are only written and whose samples differ, as they do after a stream with `results_on`.
+/// The arrays that are only written and differ between ranks, as they do after a stream with `results_on`.
 std::vector<const Flow*> outputs_that_differ(const Job& job);
 
 /// Gives each rank the elements of rank `from` that its share of chunks may write, since those that the kernel skips

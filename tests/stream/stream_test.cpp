@@ -179,12 +179,24 @@ TEST(StreamRanks, SkippedElementsKeepTheValuesOfTheRankWithTheResults) {
         EXPECT_EQ(b[row * 64], 2 * a[row * 64]) << row;
 }
 
-TEST(StreamRanks, GridsThatDifferOnlyInsideTheirBorderAreRefused) {
+TEST(StreamRanks, SoDoesASingleSkippedElement) {
+    const Shape shape(96, 64);
+    const std::vector<int> a = noise(shape.size(), 1);
+    std::vector<int> b(shape.size());
+    b.back() = fleet().rank() == 0 ? 7 : 0;
+    b[50 * 64] = b.back();
+    Stream(kernel_named("blur").over({64, 96})).chunk(2).results_on(0)(in({a, shape}, halo(1)), out({b, shape}, own));
+    if (fleet().rank() == 0) {
+        EXPECT_EQ(b.back(), 7);
+        EXPECT_EQ(b[50 * 64], 7);
+    }
+}
+
+TEST(StreamRanks, InputsThatDifferInOneElementAreRefused) {
     if (fleet().ranks() == 1)
         GTEST_SKIP();
-    std::vector<int> a(256 * 256, fleet().rank());
-    for (std::size_t i = 0; i < a.size(); i += 256)
-        a[i] = 0;
+    std::vector<int> a(300'001);
+    a.back() = fleet().rank();
     std::vector<int> c(a.size());
     EXPECT_THAT([&] { Stream(kernel_named("add").over(a.size()))(in(a, own), in(a, own), out(c, own)); },
                 fails_with("ranks 0 and 1 hold different values"));
