@@ -9,15 +9,15 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 
 namespace clfleet::device {
 namespace {
 
-/// PoCL 4 and 5 count the uses of a kernel's code under its hash alone, though they load several variants of it, and
-/// abort when two devices of a process run different variants at once. A macro gives each device hashes of its own.
+/// PoCL up to 5 counts the uses of a kernel's code under its hash alone, though it loads several variants of it, and
+/// aborts when two devices of a process run different variants at once. A macro gives each device hashes of its own.
 bool confuses_devices(const DeviceInfo& info) {
-    return info.platform == "Portable Computing Language" &&
-           (info.driver.starts_with("4.") || info.driver.starts_with("5."));
+    return info.platform == "Portable Computing Language" && std::strtol(info.driver.c_str(), nullptr, 10) <= 5;
 }
 std::atomic<int> confusable_devices;
 
