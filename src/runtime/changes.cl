@@ -16,18 +16,21 @@ uint changed_units(global const UNIT* before, global const UNIT* after, int coun
 }
 
 // A work-item compares one block of the window, which has `size` units from `slab[offset]` and from the array's unit
-// `first`. Without `changes` it counts the block's into `starts`. Otherwise `starts` says where they belong.
-kernel void find_changes(global const UNIT* before, global const UNIT* slab, long offset, long size, long first,
-                         global long* starts, long first_block, long last_block, global Change* changes, uint piece) {
+// `first`; `before` starts at block `first_copied`. Without `changes` it counts the block's into `starts`. Otherwise
+// `starts` says where they belong in a list of which `changes` is the part from record `skipped` on.
+kernel void find_changes(global const UNIT* before, long first_copied, global const UNIT* slab, long offset, long size,
+                         long first, global long* starts, long first_block, long last_block, global Change* changes,
+                         long skipped, uint piece) {
     const long block = first_block + get_global_id(0);
     if (block >= last_block || (changes && starts[block] == starts[block + 1]))
         return;
     global const UNIT* after = slab + offset;
-    long found = changes ? starts[block] - starts[first_block] : 0;
+    long found = changes ? starts[block] - skipped : 0;
     for (long at = block * BLOCK; at < min(size, (block + 1) * BLOCK); at += GROUP) {
         const int count = min(size - at, (long)GROUP);
-        const uint changed = count == GROUP ? changed_units(before + at, after + at, GROUP)
-                                            : changed_units(before + at, after + at, count);
+        global const UNIT* old = before + (at - first_copied * BLOCK);
+        const uint changed =
+            count == GROUP ? changed_units(old, after + at, GROUP) : changed_units(old, after + at, count);
         if (changed && changes) {
             global Change* change = &changes[found];
             change->first = first + at;

@@ -3,6 +3,8 @@
 #include "device/program.hpp"
 #include "plan/arithmetic.hpp"
 
+#include <clfleet/error.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -44,9 +46,20 @@ std::size_t record_size(const ArrayState& array) {
     return sizeof(ChangeHead) + units_in_a_group * unit_of(array);
 }
 
+std::uint64_t slice_size(const device::Device& device) {
+    return std::min(largest_slice, device.info().largest_buffer / 8);
+}
+
 Index records_in_a_slice(const ArrayState& array, const device::Device& device) {
-    const std::uint64_t bytes = std::min(largest_slice, device.info().largest_buffer / 8);
-    return std::max(static_cast<Index>(bytes / record_size(array)), groups_in_a_block);
+    return std::max(static_cast<Index>(slice_size(device) / record_size(array)), groups_in_a_block);
+}
+
+/// No buffer if it would leave the device short of memory, or if others who share the device have taken it.
+device::Buffer allocate_if_spare(device::Device& device, std::size_t size) try {
+    const bool spare = device.allocated() + size <= device.info().memory / 4 * 3;
+    return spare ? device.allocate(size, "the old values of a scattered array") : device::Buffer();
+} catch (const Error&) {
+    return {};
 }
 
 template <class... Arguments>
@@ -124,10 +137,16 @@ void run_lists(const ArrayState& array, const HomePart& part, ChangeLists lists,
 
 ChangeFinder::ChangeFinder(const ArrayState& array, const Piece& piece, const SlabView& slab, Interval window)
     : array_(&array), device_(&piece.device), device_number_(piece.device_number), slab_(slab), window_(window),
-      before_(device_->allocate(array.bytes(window.size()), "the old values of a scattered array")),
-      starts_(blocks_of(window).last + 1),
+      before_(allocate_if_spare(*device_, array.bytes(window.size()))), starts_(blocks_of(window).last + 1),
       device_starts_(device_->allocate(starts_.size() * sizeof(Index), "the changes to a scattered array")) {
-    enqueue_copy(*device_, slab, {before_.get(), window, before_.host()}, window, array.type());
+    if (before_.get()) {
+        enqueue_copy(*device_, slab, {before_.get(), window, before_.host()}, window, array.type());
+        return;
+    }
+    const std::size_t block_size = units_in_a_block * unit_of(array);
+    before_ = device_->allocate(round_up(slice_size(*device_) + 1, block_size), "the old values of a scattered array");
+    before_on_host_ = device::Pages(array.bytes(window.size()));
+    device::read(*device_, array.locate(slab, window), array.fleet().host_threads(), before_on_host_.data());
 }
 
 Interval ChangeFinder::blocks_of(Interval elements) const {
@@ -140,9 +159,23 @@ Interval ChangeFinder::blocks_of(Interval elements) const {
 
 void ChangeFinder::find(Interval blocks, cl_mem changes, std::uint32_t piece) const {
     const Interval units = units_of(*array_, window_);
-    launch_on_changes(*array_, device_number_, "find_changes", blocks.size(), before_.get(), slab_.buffer,
-                      units.first - units_of(*array_, slab_.elements).first, units.size(), units.first,
-                      device_starts_.get(), blocks.first, blocks.last, changes, piece);
+    const auto compare = [&](Interval part, Index first_copied_block) {
+        launch_on_changes(*array_, device_number_, "find_changes", part.size(), before_.get(), first_copied_block,
+                          slab_.buffer, units.first - units_of(*array_, slab_.elements).first, units.size(),
+                          units.first, device_starts_.get(), part.first, part.last, changes, starts_[blocks.first],
+                          piece);
+    };
+    if (!before_on_host_.data())
+        return compare(blocks, 0);
+    const std::size_t block_size = units_in_a_block * unit_of(*array_);
+    const auto blocks_in_a_slice = static_cast<Index>(before_.size() / block_size);
+    for (Index first = blocks.first; first < blocks.last; first += blocks_in_a_slice) {
+        const Interval part{first, std::min(first + blocks_in_a_slice, blocks.last)};
+        const std::size_t size = std::min(part.last * block_size, before_on_host_.size()) - first * block_size;
+        device::write(*device_, start_of(before_, size), array_->fleet().host_threads(),
+                      before_on_host_.data() + first * block_size);
+        compare(part, first);
+    }
 }
 
 void ChangeFinder::count() {

@@ -4,6 +4,7 @@
 // pieces of a launch in order, and each piece's records in the array's order.
 #pragma once
 
+#include "device/pages.hpp"
 #include "runtime/home.hpp"
 
 #include <span>
@@ -11,7 +12,8 @@
 
 namespace clfleet::runtime {
 
-/// Watches some elements of one piece's slab. It takes device memory for a copy of them.
+/// Watches some elements of one piece's slab. It keeps a copy of them: on the device if that has room to spare,
+/// and otherwise on the host.
 class ChangeFinder {
 public:
     /// Call before the piece is enqueued.
@@ -33,7 +35,9 @@ private:
     std::size_t device_number_;
     SlabView slab_;
     Interval window_;
+    /// The copy or, if that is on the host, a slice of it.
     device::Buffer before_;
+    device::Pages before_on_host_;
     /// For each block and for the end, the number of records before it.
     std::vector<Index> starts_;
     device::Buffer device_starts_;

@@ -168,6 +168,23 @@ TEST(Task, ScatterPassesManyChangesThroughLittleMemory) {
     }
 }
 
+TEST(Task, ScatterNeedsNoRoomForASecondCopy) {
+    Settings settings = Settings::from_environment();
+    settings.memory = {512 << 10};
+    const Fleet fleet(settings);
+    const Index size = 100'003 * Index{fleet.device_count()};
+    auto a = counting(fleet, size);
+    std::vector<int> expected = a.gather();
+    const auto write = [&](Index i, const Elements& at) {
+        if (i % 5 == 0 && i + 1 < size)
+            at(0, i + 1) = static_cast<int>(-i - 1);
+    };
+    for_each_index(fleet, size, {scatter(a, halo(1))}, write);
+    for (Index i = 0; i < size; ++i)
+        write(i, [&](std::size_t, Index element) -> int& { return expected[element]; });
+    EXPECT_TRUE(a.gather() == expected);
+}
+
 TEST(Task, BareArrayRunsUndivided) {
     const auto a = counting(test::fleet(), 1000);
     for_each_index(test::fleet(), 999, {Use{a}}, [](Index i, const Elements& at) { at(0, i + 1) += at(0, i); });
