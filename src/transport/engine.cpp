@@ -45,17 +45,34 @@ std::exception_ptr Engine::failure_among(Lock& lock, int ranks) {
     return nullptr;
 }
 
+void Engine::require_none_held_up(Lock& lock) {
+    for (std::size_t i = 0; i < open_engines().size() && session::has_one_caller(); ++i) {
+        Engine& engine = *open_engines()[i];
+        engine.poll(lock);
+        if (const std::optional<Rank> waiting = engine.watch_.rank_held_up())
+            throw Error(
+                fmt::format("rank {} makes a new fleet of all ranks while rank {} waits for it in an earlier one. "
+                            "Every rank must make it; a fleet of one rank needs MPI_COMM_SELF.",
+                            engine.rank_, *waiting));
+    }
+}
+
 std::unique_ptr<Wire> Engine::open_wire(std::optional<int> communicator) {
     return session::locked([&](Lock& lock) {
         catch_uncaught_errors();
         session::start(close_all);
         if (!communicator)
-            session::expect_everyone(lock);
+            session::expect_everyone(lock, [&] { require_none_held_up(lock); });
         auto wire = std::make_unique<Wire>(communicator);
         for (const device::Backoff backoff; !wire->is_open(); pause(lock, backoff)) {
-            if (const std::exception_ptr failure = failure_among(lock, wire->size())) {
+            try {
+                if (const std::exception_ptr failure = failure_among(lock, wire->size()))
+                    std::rethrow_exception(failure);
+                if (!communicator)
+                    require_none_held_up(lock);
+            } catch (...) {
                 strand(std::move(wire));
-                std::rethrow_exception(failure);
+                throw;
             }
         }
         return wire;
@@ -161,7 +178,9 @@ void Engine::wait_until(Lock& lock, const std::function<bool()>& finished) {
         return moved;
     };
     ++waiters_;
+    watch_.set_blocked(session::has_one_caller());
     drive(lock, poll_all, finished);
+    watch_.set_blocked(false);
     --waiters_;
     if (thread_.joinable())
         continue_in_background();

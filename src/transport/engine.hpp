@@ -40,6 +40,8 @@ private:
     static std::vector<Engine*>& open_engines();
     /// What a rank has failed with on an open channel of so many ranks, if any has: it will not come to open another.
     [[nodiscard]] static std::exception_ptr failure_among(Lock& lock, int ranks);
+    /// Throws Error if a rank cannot come to open a channel of all ranks, because it waits for this one on another.
+    static void require_none_held_up(Lock& lock);
     [[nodiscard]] static std::unique_ptr<Wire> open_wire(std::optional<int> communicator);
 
     bool poll(Lock& lock);

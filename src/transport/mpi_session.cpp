@@ -24,6 +24,7 @@ using namespace std::chrono_literals;
 // All trivially destructible: static objects use them while the process exits.
 constinit std::mutex mutex;
 constinit std::atomic<int> contenders = 0;
+constinit std::atomic<int> callers = 0;
 void (*finalize_hook)() = nullptr;
 pid_t starter = 0;
 bool failure_seen = false;
@@ -42,7 +43,8 @@ bool ask(int (*question)(int*)) {
 }
 
 /// The union of all ranks' intents, or 0 if they did not all come in time.
-int meet(Lock& held, int intent, device::Backoff::Clock::duration patience) {
+int meet(Lock& held, int intent, device::Backoff::Clock::duration patience,
+         const std::function<void()>& meanwhile = {}) {
     static int intents = 0; // MPI keeps its address if we give up
     intents = intent;
     MPI_Request request = MPI_REQUEST_NULL;
@@ -52,6 +54,8 @@ int meet(Lock& held, int intent, device::Backoff::Clock::duration patience) {
         check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
         if (done)
             return intents;
+        if (meanwhile)
+            meanwhile();
         held.unlock();
         backoff.pause();
         held.lock();
@@ -134,6 +138,7 @@ void hook_finalize() {
 } // namespace
 
 Lock lock() {
+    [[maybe_unused]] thread_local const int caller = ++callers;
     Lock held(mutex, std::try_to_lock);
     if (!held) {
         ++contenders;
@@ -152,6 +157,10 @@ Lock try_lock() {
     return held;
 }
 
+bool has_one_caller() {
+    return callers == 1;
+}
+
 void give_way(Lock& lock) {
     if (contenders == 0)
         return;
@@ -166,6 +175,8 @@ void finish() try {
         return;
     finalize_hook();
     Lock held = lock();
+    if (lobby == MPI_COMM_NULL)
+        return;
     const int intent = exiting | (job_failed || reported_here ? reporting : 0);
     int intents = opening;
     while (intents & opening)
@@ -188,9 +199,18 @@ void start(void (*before_finalize)()) {
     hook_finalize();
 }
 
-void expect_everyone(Lock& lock) {
+void expect_everyone(Lock& lock, const std::function<void()>& meanwhile) {
     failure_seen = false;
-    const int intents = lobby == MPI_COMM_NULL ? 0 : meet(lock, opening, device::Backoff::Clock::duration::max());
+    int intents = 0;
+    try {
+        if (lobby != MPI_COMM_NULL)
+            intents = meet(lock, opening, device::Backoff::Clock::duration::max(), meanwhile);
+    } catch (const Error&) {
+        // This meeting is still open, so there can be no other.
+        lobby = MPI_COMM_NULL;
+        failure_seen = job_failed = true;
+        throw;
+    }
     reported_elsewhere = (intents & reporting) != 0;
     if (reported_elsewhere)
         throw PeerError("another rank has failed. Its own message gives the cause.");

@@ -2,6 +2,7 @@
 
 // MPI's life in this process. Call the functions from `start` on with the lock held.
 
+#include <functional>
 #include <mutex>
 #include <string_view>
 
@@ -20,6 +21,8 @@ decltype(auto) locked(const auto& work) try {
 } catch (...) {
     throw;
 }
+/// Whether only one thread has ever taken the lock. No other can then end a wait of that thread.
+[[nodiscard]] bool has_one_caller();
 /// Releases the lock for a moment if another thread wants it.
 void give_way(Lock& lock);
 
@@ -30,8 +33,9 @@ void finish();
 /// `before_finalize` runs, without the lock, whoever finalizes. Throws Error if that has already happened.
 void start(void (*before_finalize)());
 
-/// Collective over MPI_COMM_WORLD, before it is duplicated. Throws PeerError if a rank is exiting instead.
-void expect_everyone(Lock& lock);
+/// Collective over MPI_COMM_WORLD, before it is duplicated. Throws PeerError if a rank is exiting instead. What
+/// `meanwhile` throws fails the job.
+void expect_everyone(Lock& lock, const std::function<void()>& meanwhile);
 
 /// Some ranks may never reach MPI_Finalize, so the exit waits only briefly for them.
 void note_failure();

@@ -108,7 +108,8 @@ void Watch::inquire(Rank peer) {
 
 void Watch::send_report(Rank peer, Kind kind) {
     const Request longest = longest_.lock();
-    const Report report{exchange_.epoch(), longest && !longest->done ? longest->key.peer : -1, calls_.excerpt()};
+    const Report report{exchange_.epoch(), longest && !longest->done ? longest->key.peer : -1, blocked_,
+                        calls_.excerpt()};
     std::string bytes(reinterpret_cast<const char*>(&report), sizeof report);
     for (const auto& [key, request] : exchange_.live()) {
         if (key.peer != peer || !request->posted || request->epoch == report.epoch)
@@ -126,6 +127,10 @@ void Watch::deliver(const Message& message) {
     Peer& peer = peers_[message.peer];
     peer.epoch = std::max(peer.epoch, report.epoch);
     peer.waits_for = static_cast<Rank>(report.waits_for);
+    const bool needs_us = report.is_blocked && (peer.waits_for == wire_.rank() || report.epoch == last_epoch);
+    if (!peer.blocked_at || peer.call.stamp != report.calls.back().stamp)
+        peer.blocked_since = Clock::now();
+    peer.blocked_at = needs_us ? std::optional(Clock::now()) : std::nullopt;
     peer.call = report.calls.back();
     peer.pending.clear();
     for (std::size_t offset = sizeof report; offset < bytes.size(); offset += sizeof(Key)) {
@@ -141,6 +146,17 @@ void Watch::deliver(const Message& message) {
     if (const std::optional<std::string> problem = calls_.contradiction(wire_.rank(), message.peer, report.calls))
         throw Error(*problem);
     check_partners(message.peer);
+}
+
+std::optional<Rank> Watch::rank_held_up() const {
+    if (exchange_.pending() > 0 || wire_.is_sending() || failure_)
+        return {};
+    // One that is not ahead of us may just be waiting for data that is still on its way.
+    for (const auto& [rank, peer] : peers_)
+        if (peer.blocked_at && *peer.blocked_at - peer.blocked_since > answer_time &&
+            (peer.epoch == last_epoch || peer.call.stamp.count > calls_.latest().stamp.count))
+            return rank;
+    return {};
 }
 
 void Watch::hear_failure(Rank peer, const std::exception_ptr& cause) {

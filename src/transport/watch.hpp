@@ -19,6 +19,10 @@ public:
         finished_at_ = Clock::now();
         notice_factor_ = 1;
     }
+    /// Whether the process can do nothing else until a wait on this channel ends.
+    void set_blocked(bool blocked) { blocked_ = blocked; }
+    /// A rank that is blocked now, and stays so unless this one makes another call on this channel.
+    [[nodiscard]] std::optional<Rank> rank_held_up() const;
     /// Call whenever nothing moves. Like `deliver`, throws Error if ranks have made different calls.
     void scan();
     /// Takes an `inquiry` or an `answer`.
@@ -34,6 +38,7 @@ private:
     struct Report {
         std::uint64_t epoch = 0;
         std::int64_t waits_for = -1;
+        std::int64_t is_blocked = 0;
         CallLog::Excerpt calls{};
     };
     struct Peer {
@@ -41,6 +46,9 @@ private:
         std::optional<Clock::time_point> asked;
         std::uint64_t epoch = 0;
         Rank waits_for = -1;
+        /// When it last said that it is blocked, and since when it has said so in this call.
+        std::optional<Clock::time_point> blocked_at;
+        Clock::time_point blocked_since;
         Call call;
         std::set<Key> pending;
     };
@@ -67,6 +75,7 @@ private:
     std::weak_ptr<Transfer> longest_;
     /// How long a wait must be for the next notice, in multiples of the patience.
     int notice_factor_ = 1;
+    bool blocked_ = false;
 };
 
 } // namespace clfleet::transport

@@ -170,6 +170,11 @@ TEST_F(Faults, RanksDisagree) {
     EXPECT_THAT(error_of(job("another-source")), HasSubstr("ranks 0 and 1 compile different"));
 }
 
+TEST_F(Faults, OneRankMakesASecondFleet) {
+    for (const char* scenario : {"another-fleet", "another-fleet-at-the-end"})
+        EXPECT_THAT(error_of(job(scenario)), HasSubstr("rank 1 makes a new fleet"));
+}
+
 TEST_F(Faults, ARankLacksSomething) {
     EXPECT_THAT(error_of(job("healthy", "env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=/nowhere")),
                 AllOf(HasSubstr("rank 1"), HasSubstr("no OpenCL device")));

@@ -149,6 +149,8 @@ Scenarios mishaps() {
         {"throws", midway([](const Fleet&) { throw std::range_error("out of ideas"); })},
         {"exits", midway([](const Fleet&) { std::exit(0); })},
         {"another-call", midway([](const Fleet& fleet) { fleet.finish(); })},
+        {"another-fleet", midway([](const Fleet&) { const Fleet alone; })},
+        {"another-fleet-at-the-end", whole([](const Fleet& fleet) { fleet.rank() == 1 ? void(Fleet()) : void(); })},
         {"full-disk", midway(fill_the_disk)},
         {"failing-write", midway(limit_file_size)},
         {"paused", midway(wait_for_the_test)},
