@@ -22,10 +22,13 @@ void for_each_index(const Fleet& fleet, Index count, const std::vector<Use>& use
     const Task task{"test", 0, {{0, count}}, uses, names, /*items_per_index=*/1 << 22, /*is_users_kernel=*/true};
     run(*fleet.state(), task, [&](const Piece& piece) {
         std::vector<int*> mapped;
-        for (const SlabView& slab : piece.slabs)
-            mapped.push_back(static_cast<int*>(
-                clEnqueueMapBuffer(piece.device.queue(), slab.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                   slab.elements.size() * sizeof(int), 0, nullptr, nullptr, nullptr)));
+        for (const SlabView& slab : piece.slabs) {
+            // A GPU would write a writable input back whole, over the halos that have arrived meanwhile.
+            const cl_map_flags flags = CL_MAP_READ | (uses[mapped.size()].access == Access::in ? 0 : CL_MAP_WRITE);
+            mapped.push_back(static_cast<int*>(clEnqueueMapBuffer(piece.device.queue(), slab.buffer, CL_TRUE, flags, 0,
+                                                                  slab.elements.size() * sizeof(int), 0, nullptr,
+                                                                  nullptr, nullptr)));
+        }
         const Elements elements = [&](std::size_t use, Index element) -> int& {
             if (!piece.slabs[use].elements.contains({element, element + 1}))
                 throw Error("outside the slab");

@@ -24,7 +24,7 @@ Fleet fleet_with_cache(const std::string& folder) {
 class Pretence {
 public:
     explicit Pretence(const Fleet& fleet)
-        : stencil_(std::move(Stencil(fleet, rule).field("u", fleet.array<float>({1 << 22})))),
+        : stencil_(std::move(Stencil(fleet, rule).field("u", fleet.array<float>({1 << 26})))),
           stepper_(fleet, stencil_.engine().problem(), stencil_.engine().arrays()),
           tuner_(fleet, stencil_.engine().problem(), stepper_,
                  [this] { return std::chrono::steady_clock::time_point(std::chrono::nanoseconds(nanoseconds_)); }) {}
