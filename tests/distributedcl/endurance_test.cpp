@@ -1,22 +1,11 @@
 #include "distributedcl/fixture.hpp"
+#include "support/process.hpp"
 #include "support/sanitizer.hpp"
-
-#include <fstream>
 
 namespace clfleet::test {
 namespace {
 
 using Endurance = AcrossRanks;
-
-/// A number from /proc/self/status.
-long process(const std::string& field) {
-    std::ifstream status("/proc/self/status");
-    long value = 0;
-    for (std::string word; status >> word;)
-        if (word == field)
-            status >> value;
-    return value;
-}
 
 TEST_F(Endurance, AHundredThousandTransfersLeaveMemoryAndThreadsFlat) {
     const device::Memory m = opencl().buffer(Ints(1));
@@ -34,13 +23,13 @@ TEST_F(Endurance, AHundredThousandTransfersLeaveMemoryAndThreadsFlat) {
         }
     };
     transfer(200);
-    const long kibibytes = process("VmRSS:");
-    const long threads = process("Threads:");
+    const long kibibytes = process_status("VmRSS:");
+    const long threads = process_status("Threads:");
     transfer(2000);
     if (!sanitized) {
-        EXPECT_LE(process("VmRSS:"), kibibytes + 512);
+        EXPECT_LE(process_status("VmRSS:"), kibibytes + 512);
     }
-    EXPECT_LE(process("Threads:"), threads);
+    EXPECT_LE(process_status("Threads:"), threads);
 }
 
 TEST_F(Endurance, MoreThanTwoGibibytesArriveWhole) {

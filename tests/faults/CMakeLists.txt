@@ -3,7 +3,7 @@ add_executable(faulty-job ${job_sources})
 clfleet_embed(faulty-job .)
 clfleet_unity(faulty-job)
 target_compile_options(faulty-job PRIVATE -O0)
-target_include_directories(faulty-job PRIVATE ${PROJECT_SOURCE_DIR}/loader ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(faulty-job PRIVATE ${PROJECT_SOURCE_DIR}/loader ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(faulty-job PRIVATE clfleet MPI::MPI_CXX)
 
 clfleet_test_program(fault-tests)

@@ -2,6 +2,7 @@
 // the workload's, by default `kernels`, or `everything`. A sweep fails every NUMBERth call from the FIRST.
 #include "measures.hpp"
 #include "shim.hpp"
+#include "support/process.hpp"
 #include "workload.hpp"
 
 #include <mpi.h>
@@ -112,7 +113,7 @@ int fail_an_mpi_call() {
 }
 
 void run_out_of_host_memory(const Fleet& fleet) {
-    const rlimit limit{static_cast<rlim_t>((process_status("VmSize:") << 10) + (100 << 20)), RLIM_INFINITY};
+    const rlimit limit{static_cast<rlim_t>((test::process_status("VmSize:") << 10) + (100 << 20)), RLIM_INFINITY};
     const auto large = fleet.array<char>(1 << 30);
     if (fleet.rank() == 1)
         setrlimit(RLIMIT_AS, &limit);

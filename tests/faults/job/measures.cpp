@@ -1,11 +1,11 @@
 #include "measures.hpp"
 
 #include "shim.hpp"
+#include "support/process.hpp"
 #include "workload.hpp"
 
 #include <algorithm>
 #include <ctime>
-#include <fstream>
 
 using namespace clfleet;
 
@@ -25,8 +25,8 @@ void print_worst(const Fleet& fleet, std::string_view name, const std::vector<lo
 
 std::vector<long> holdings(const Fleet& fleet) {
     fleet.finish();
-    return {process_status("VmRSS:"), shim::references,
-            std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}), process_status("Threads:")};
+    return {test::process_status("VmRSS:"), shim::references,
+            std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}), test::process_status("Threads:")};
 }
 
 void print_growth(const Fleet& fleet, std::string_view name, long rounds, const std::function<void(long)>& round) {
@@ -42,15 +42,6 @@ void print_growth(const Fleet& fleet, std::string_view name, long rounds, const 
 }
 
 } // namespace
-
-long process_status(std::string_view field) {
-    std::ifstream status("/proc/self/status");
-    long value = 0;
-    for (std::string word; status >> word;)
-        if (word == field)
-            status >> value;
-    return value;
-}
 
 void endure(const Fleet& fleet, std::string_view what, long rounds) {
     const auto measure = [&](std::string_view name, const std::function<void(long)>& round) {
@@ -84,9 +75,9 @@ void count_costs() {
     long messages = 0;
     std::clock_t time = 0;
     const auto print_since_last = [&](std::string_view name) {
-        print_worst(
-            fleet, name,
-            {shim::messages - messages, process_status("RssShmem:"), (std::clock() - time) * 1000 / CLOCKS_PER_SEC});
+        print_worst(fleet, name,
+                    {shim::messages - messages, test::process_status("RssShmem:"),
+                     (std::clock() - time) * 1000 / CLOCKS_PER_SEC});
         messages = shim::messages;
         time = std::clock();
     };

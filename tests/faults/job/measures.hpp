@@ -3,9 +3,6 @@
 
 #include <clfleet/fleet.hpp>
 
-/// A field of /proc/self/status, such as "VmRSS:" in KiB.
-long process_status(std::string_view field);
-
 /// Makes so many `launches`, `arrays`, `programs`, `stencils` or `ffts`; or `everything`, with a hundred times the
 /// launches. Prints the name of each, and what its last nine tenths added on the worst rank: KiB, OpenCL references,
 /// open files and threads.
