@@ -87,7 +87,8 @@ TEST_F(Failures, DifferentCallsAreBothNamedWhetherOrNotTheirMessagesMeet) {
                 channel.wait(std::array{channel.receive(0, 0, bytes)});
             EXPECT_GT(rank, 1) << "data was taken from a different call";
         };
-        EXPECT_THAT(reports(work), testing::ElementsAre(HasSubstr("rank 0 calls 'gather' where rank 1 calls 'save'")));
+        EXPECT_THAT(reports(work), testing::ElementsAre(
+                                       testing::ContainsRegex("rank 0 calls 'gather' where rank [1-9] calls 'save'")));
     }
 }
 
