@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cmath>
 #include <cstring>
 #include <deque>
 #include <memory>
@@ -117,7 +118,10 @@ private:
 #define clGetDeviceInfo clfleet::fourier::modest_device_info
 #define setlocale clfleet::fourier::leave_locale
 #define VKFFT_BACKEND 3
+// VkFFT says "no limit" with 2^64 - 1, and rounds that through log2 and pow to a double which no integer holds.
+#define log2(value) std::log2(std::min(static_cast<double>(value), 0x1p52))
 #include <vkFFT.h>
+#undef log2
 
 namespace clfleet::fourier {
 namespace {
@@ -192,8 +196,6 @@ Recipe ask_vkfft(const Job& job, const Target& target) {
     require(initializeVkFFT(application.get(), configuration), job);
     const std::unique_ptr<VkFFTApplication, void (*)(VkFFTApplication*)> cleanup(application.get(), deleteVkFFT);
 
-    // VkFFT says "no limit" with 2^64 - 1, and then rounds that up to a double which no integer holds.
-    std::ranges::fill(application->configuration.maxComputeWorkGroupCount, std::uint64_t{1} << 52);
     recording.planned = true;
     VkFFTLaunchParams launch{};
     launch.commandQueue = &handles.queue;
