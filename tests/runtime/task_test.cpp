@@ -155,9 +155,7 @@ TEST(Task, ScatterMergesChangesAndTheLastPieceWins) {
 }
 
 TEST(Task, ScatterPassesManyChangesThroughLittleMemory) {
-    Settings settings = Settings::from_environment();
-    settings.memory = {512 << 10};
-    const Fleet fleet(settings);
+    const Fleet fleet = fleet_with_memory(512 << 10);
     constexpr Index size = 30'011;
     auto a = counting(fleet, size);
     std::vector<int> expected = a.gather();
@@ -172,9 +170,7 @@ TEST(Task, ScatterPassesManyChangesThroughLittleMemory) {
 }
 
 TEST(Task, ScatterNeedsNoRoomForASecondCopy) {
-    Settings settings = Settings::from_environment();
-    settings.memory = {512 << 10};
-    const Fleet fleet(settings);
+    const Fleet fleet = fleet_with_memory(512 << 10);
     const Index size = 100'003 * Index{fleet.device_count()};
     auto a = counting(fleet, size);
     std::vector<int> expected = a.gather();
